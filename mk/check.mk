@@ -1,10 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Tests, lint and benchmarks. Other files add what their tests need to test-tools and board-tools.
-.PHONY: test test-quick soak boards faults bench test-tools board-tools bench-tools lint lint-format lint-layers lint-shell format
+.PHONY: test test-quick test-slow soak boards faults bench test-tools board-tools bench-tools lint lint-format lint-layers lint-shell format
 
 PACKAGES_test := bats jq linux-perf
 # To build the debug kernel and the one with 64 KiB pages.
-PACKAGES_soak := flex bison bc
+PACKAGES_kernel := flex bison bc
 PACKAGES_lint := clang-format clang-tidy shellcheck
 
 build/sanitized/unit: $(call objects,sanitized,$(LIBRARY_SOURCES) $(wildcard tests/unit/*.c))
@@ -21,8 +21,9 @@ test-quick: test-tools
 test: test-tools board-tools
 	$(Q)tests/run tests/host tests/board
 
-soak: test-tools board-tools build/packages/soak
-	$(Q)tests/run tests/host tests/board tests/soak
+# These take too long to repeat for the sake of a failed boot's files, so bats keeps its folder and names it.
+test-slow soak: test-tools board-tools build/packages/kernel
+	$(Q)tests/run --no-tempdir-cleanup tests/$(@:test-%=%)
 
 boards: board-tools
 	$(Q)tests/boards/run

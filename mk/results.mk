@@ -6,7 +6,7 @@ $(foreach flavour,host sanitized arm64,$(call objects,$(flavour),results/html.c)
 
 PACKAGES_man := scdoc
 PACKAGES_readers := perl libxml2-utils python3-jsonschema python3-junitparser lava-common groff-base
-PACKAGES_soak-readers := chromium fonts-dejavu-core rsync
+PACKAGES_slow-readers := chromium fonts-dejavu-core rsync
 
 man: $(patsubst docs/man/%.scd,build/man/%,$(wildcard docs/man/*.scd))
 
@@ -16,7 +16,7 @@ build/man/%.1: docs/man/%.1.scd build/host/% scripts/man-page | build/packages/m
 	$(Q)scripts/man-page $< build/host/$* >$@
 
 test-tools: build/packages/readers man
-soak: build/packages/soak-readers
+test-slow: build/packages/slow-readers
 
 build/host/many-results: $(call objects,host,$(LIBRARY_SOURCES) tests/bench/many_results.c)
 	$(call say,LD,$@)

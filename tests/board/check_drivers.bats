@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
-# A short piece of csroute-vboard --check-drivers. The soak runs all of it.
+# A short piece of csroute-vboard --check-drivers. make test-slow runs all of it.
 # shellcheck disable=SC2154
 
 load ../common

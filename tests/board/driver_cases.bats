@@ -6,7 +6,7 @@ load ../common
 load ../board
 load ../verdicts
 
-# tests/soak/debug_kernel.bats has those that need fault injection.
+# tests/slow/debug_kernel.bats has those that need fault injection.
 plain_cases() {
 	driver_cases | grep -v '^failed-'
 }

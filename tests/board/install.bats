@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
-# make install and make deb, from this checkout. The soak also tries a removed clone, and another user.
+# make install and make deb, from this checkout. make test-slow also tries a removed clone, and another user.
 
 load ../common
 

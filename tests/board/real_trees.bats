@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
-# Real boards' device trees, as Debian ships them. The soak has the others, and both kernels.
+# Real boards' device trees, as Debian ships them. make test-slow has the others, and both kernels.
 
 load ../common
 load ../board

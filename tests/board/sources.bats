@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
-# The STM, CTI, SMB and PTT on their real drivers. tests/soak/sources.bats has the other kernel and stock perf.
+# The STM, CTI, SMB and PTT on their real drivers. tests/slow/sources.bats has the other kernel and stock perf.
 # shellcheck disable=SC2154 # recall sets files
 load ../common
 load ../board

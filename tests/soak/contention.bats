@@ -22,13 +22,13 @@ contend() {
 }
 
 # Every busy CPU of a guest wants a core of the host, so the boards with two give most tests in the time.
-@test "contended: each route of check-juno" { contend check-juno lts 4 1000 route; }
-@test "contended: each route of check-n2" { contend check-n2 new 2 2000 route; }
-@test "contended: each route of juno" { contend juno lts 12 40 route; }
-@test "contended: each route of cramped" { contend cramped new 8 40 route; }
-@test "contended: each route of n1sdp, on PREEMPT_RT" { contend n1sdp rt 8 80 route; }
-@test "contended: every case on a shared sink" { contend split new 2 10 --all --cpu 0,1; }
-@test "contended: every case on TRBE" { contend v1 lts 2 10 --all --cpu 1,2; }
+@test "contended: every case on shared sinks" { contend check-juno new 4 2 --all; }
+@test "contended: every case on TRBE and SPE" { contend check-v1 lts 2 3 --all; }
+@test "contended: each route of check-juno" { contend check-juno lts 4 1100 route; }
+@test "contended: each route of check-n2" { contend check-n2 new 2 2200 route; }
+@test "contended: each route of juno" { contend juno lts 12 50 route; }
+@test "contended: each route of cramped" { contend cramped new 8 10 route; }
+@test "contended: each route of n1sdp, on PREEMPT_RT" { contend n1sdp rt 8 50 route; }
 
 @test "contended: that makes 10,000 tests, or the share that was asked for" {
 	local total
