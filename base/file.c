@@ -176,12 +176,17 @@ char *attribute_text(const char *path_format, ...)
 	return attribute_text_at(AT_FDCWD, path);
 }
 
+bool attribute_number_at(uint64_t *number, int folder, const char *path)
+{
+	autofree char *text = attribute_text_at(folder, path);
+
+	return text && text_to_number(text, number);
+}
+
 bool attribute_number(uint64_t *number, const char *path_format, ...)
 {
 	FORMAT_PATH(path, path_format);
-	autofree char *text = attribute_text("%s", path);
-
-	return text && text_to_number(text, number);
+	return attribute_number_at(number, AT_FDCWD, path);
 }
 
 bool attribute_write(const char *value, const char *path_format, ...)

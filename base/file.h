@@ -27,10 +27,12 @@ void name_list_free(name_list *names);
 
 /* A small file's trimmed text, for the caller to free; NULL and errno if it cannot be read. */
 char *attribute_text(const char *path_format, ...) PRINTF(1);
-/* For many files of one sysfs device, whose link takes the kernel longer to follow than a file to read. */
-int folder_open(const char *path_format, ...) PRINTF(1);
-char *attribute_text_at(int folder, const char *path);
 bool attribute_number(uint64_t *number, const char *path_format, ...) PRINTF(2);
 /* False and errno if the kernel refuses the value. */
 bool attribute_write(const char *value, const char *path_format, ...) PRINTF(2);
 bool path_exists(const char *path_format, ...) PRINTF(1);
+
+/* For many files of one sysfs device, whose link takes the kernel longer to follow than a file to read. */
+int folder_open(const char *path_format, ...) PRINTF(1);
+char *attribute_text_at(int folder, const char *path);
+bool attribute_number_at(uint64_t *number, int folder, const char *path);

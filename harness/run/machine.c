@@ -34,10 +34,9 @@ void machine_leave_lock_to_parent(void)
 
 static void add_register(json_t *registers, int folder, const char *file)
 {
-	autofree char *text = attribute_text_at(folder, file);
 	uint64_t value;
 
-	if (text && text_to_number(text, &value))
+	if (attribute_number_at(&value, folder, file))
 		json_object_set_new(registers, basename(file), json_hex(value));
 }
 

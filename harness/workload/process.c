@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #define LAUNCH_STACK_SIZE (32 << 10)
+#define QUERY_PERSONALITY 0xffffffff
 
 struct launch {
 	int image, cpu;
@@ -86,7 +87,7 @@ static int become_workload(void *context)
 	const struct launch *launch = context;
 
 	/* A stack at a random address has to be moved there, with a TLB invalidation on every CPU. */
-	personality(ADDR_NO_RANDOMIZE);
+	personality(personality(QUERY_PERSONALITY) | ADDR_NO_RANDOMIZE);
 	if (settle_on(launch->cpu))
 		fexecve(launch->image, launch->arguments, (char *[]){ NULL });
 	return errno;
