@@ -2,9 +2,14 @@
 # For bats files that boot: `load ../common`, then `load ../board`. A boot takes seconds, so a file
 # usually boots once or twice in setup_file, and its tests read what came back.
 
-# boot NAME LAUNCHER-ARGUMENT...: keeps the guest's files in $BATS_FILE_TMPDIR/NAME. Never fails itself.
+# boot NAME LAUNCHER-ARGUMENT...: keeps the guest's files in $BATS_FILE_TMPDIR/NAME. Fails only if
+# the name is taken, since the test would then judge the earlier boot's files.
 boot() {
 	local base=$BATS_FILE_TMPDIR/$1 code=0
+	[[ ! -e $base.status ]] || {
+		echo "an earlier boot of this file is named $1 too" >&2
+		return 1
+	}
 	shift
 	"$VBOARD" --timeout 300 -o "$base" "$@" >"$base.stdout" 2>"$base.stderr" 3>&- || code=$?
 	echo "$code" >"$base.status"

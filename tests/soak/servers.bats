@@ -37,8 +37,8 @@ verdicts_and_suspects() {
 	expect_equal "$(verdicts_and_suspects)" "$alone"
 	expect_contains "$(suspects)" etm0
 	expect_contains "$(suspects)" ARMHC97C-01
-	boot v1 --acpi --board v1 --fault lost-interrupt@trbe1 --fault spe-wrong-address@spe2 route wrap spe
-	recall v1
+	boot faulty-v1 --acpi --board v1 --fault lost-interrupt@trbe1 --fault spe-wrong-address@spe2 route wrap spe
+	recall faulty-v1
 	expect_equal "$(names "$files/results.json" '.verdict != "pass"')" "wrap.trbe1 spe.cpu2"
 	expect_contains "$(suspects)" trbe1
 }
