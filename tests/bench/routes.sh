@@ -21,6 +21,6 @@ ours=$(sort -n boot/csroute.txt | awk 'NR == 5 { print $1 }')
 theirs=$(awk '/^passed 12 of 12/ { print $(NF - 1) }' boot/walk.txt)
 
 echo "12 routes: csroute $ours s (median of 9), perf's route walk $theirs s"
-judge "routes, times as fast as perf's walk" "$(awk "BEGIN { printf \"%.0f\", $theirs / $ours }")" '>=' 50
+judge "routes, times as fast as perf's walk" "$(awk "BEGIN { printf \"%.0f\", $theirs / $ours }")" '>=' 80
 judge "routes, MiB resident" "$(awk '$2 > most { most = $2 } END { printf "%.1f", most / 1024 }' boot/csroute.txt)" '<' 32
 exit "$missed"
