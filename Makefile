@@ -26,7 +26,7 @@ SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-o
 LIBS := -lopencsd_c_api -lopencsd -lelf -lfdt -ljansson -linih -lz -lzstd -lresolv -lm -pthread
 
 CLI_SOURCES := $(wildcard harness/cli/*.c)
-LIBRARY_SOURCES := $(filter-out $(CLI_SOURCES),$(wildcard base/*.c paths/*.c results/*.c harness/*/*.c harness/*/*/*.c cases/*.c))
+LIBRARY_SOURCES := $(filter-out $(CLI_SOURCES),$(wildcard base/*.c paths/*.c results/*.c harness/*/*.c harness/*/*/*.c cases/*/*.c))
 SOURCES := $(LIBRARY_SOURCES) $(CLI_SOURCES)
 objects = $(patsubst %.c,build/$1/obj/%.o,$2)
 

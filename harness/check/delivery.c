@@ -7,7 +7,7 @@
 
 #include "base/text.h"
 #include "harness/check/refusal.h"
-#include "harness/source/coresight_sysfs.h"
+#include "harness/isa/tracer.h"
 
 #define LAST_SOURCE_ID 0x6f
 /* What the FIFOs of a trace unit and of the links behind it may still hold when their session has ended. */

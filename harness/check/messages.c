@@ -12,6 +12,15 @@
 #include "harness/decode/stm/stp.h"
 
 #define CHANNELS (MAPPED_WRITER + MAPPED_CHANNELS)
+static const struct fact_table channel_table =
+	FACT_TABLE(struct stm_channel_facts, FACT_AS(struct stm_channel_facts, first, "first_channel"));
+
+const struct fact_table stm_facts_table =
+	FACT_TABLE(struct stm_facts, FACT(struct stm_facts, trace_id), FACT(struct stm_facts, messages),
+		   FACT_OF(FACT_LIST, struct stm_facts, writers, .table = &channel_table),
+		   FACT(struct stm_facts, refused, .optional = true),
+		   FACT(struct stm_facts, read_errno, .optional = true));
+
 /* Otherwise an item is a byte. */
 #define ITEM_MARKED 0x100
 #define ITEM_FLAG 0x200

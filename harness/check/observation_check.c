@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "harness/record/observation.h"
+#include "harness/test/observation.h"
 
 #define MISMATCHES_SHOWN 8
 #define MISMATCH "%s: expected '%s', seen '%s'"

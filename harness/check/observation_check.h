@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Judges what harness/record/observation.h noted. */
+/* Judges what harness/test/observation.h noted. */
 #pragma once
 
 #include "harness/test/evidence.h"

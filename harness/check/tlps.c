@@ -8,7 +8,6 @@
 #include <inttypes.h>
 
 #include "harness/check/delivery.h"
-#include "harness/source/ptt.h"
 #include "harness/workload/config_reads.h"
 
 #define ID_FORMAT "%02x:%02x.%x"

@@ -5,12 +5,12 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "harness/check/wiring_probe.h"
 #include "harness/cli/command.h"
-#include "harness/record/undo.h"
-#include "harness/run/machine.h"
-#include "harness/source/coresight_sysfs.h"
-#include "harness/source/kernel_version.h"
+#include "harness/diagnose/wiring_probe.h"
+#include "harness/machine/devices.h"
+#include "harness/machine/kernel_version.h"
+#include "harness/machine/machine.h"
+#include "harness/machine/undo.h"
 
 static const char *const kind_names[] = {
 	[CORRECT_CPU] = "cpu", [CORRECT_PORT] = "port", [CORRECT_OUTPUT] = "output"

@@ -3,8 +3,8 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "harness/check/suspects.h"
 #include "harness/cli/command.h"
+#include "harness/diagnose/suspects.h"
 #include "harness/test/evidence_folder.h"
 #include "results/log_runs.h"
 

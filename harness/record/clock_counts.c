@@ -6,7 +6,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "harness/source/coresight_sysfs.h"
+#include "harness/machine/devices.h"
 
 #define SUMMARY_FILE "/sys/kernel/debug/clk/clk_summary"
 #define SUMMARY_LIMIT (16 << 20)

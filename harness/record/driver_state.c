@@ -5,9 +5,9 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "harness/machine/devices.h"
+#include "harness/machine/pmu.h"
 #include "harness/record/clock_counts.h"
-#include "harness/source/coresight_sysfs.h"
-#include "harness/source/pmu.h"
 
 /* perf frees a session's path in a work item, and runtime PM suspends in another. */
 #define FIRST_PAUSE_MICROSECONDS 5000

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "harness/record/etm_capture.h"
 
-#include "harness/source/coresight_sysfs.h"
-#include "harness/source/pmu.h"
+#include "harness/machine/devices.h"
+#include "harness/machine/pmu.h"
 
 static info_words describe(const struct etm_capture *capture)
 {

@@ -6,11 +6,11 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "harness/record/lockdep.h"
+#include "harness/machine/devices.h"
+#include "harness/machine/lockdep.h"
+#include "harness/machine/pmu.h"
+#include "harness/machine/undo.h"
 #include "harness/record/sysfs_mode.h"
-#include "harness/record/undo.h"
-#include "harness/source/coresight_sysfs.h"
-#include "harness/source/pmu.h"
 
 #define BRIEF_STEPS 16
 /* A sink and a configuration are named by the hash of their names. No name is likely to have this one. */

@@ -7,12 +7,12 @@
 #include <sys/param.h>
 
 #include "base/file.h"
+#include "harness/machine/kernel_version.h"
+#include "harness/machine/undo.h"
 #include "harness/record/driver_memory.h"
 #include "harness/record/driver_state.h"
 #include "harness/record/sysfs_mode.h"
 #include "harness/record/trial.h"
-#include "harness/record/undo.h"
-#include "harness/source/kernel_version.h"
 
 #define FAILSLAB_FOLDER "/sys/kernel/debug/failslab"
 #define COUNTDOWN_FILE "/proc/thread-self/fail-nth"

@@ -7,8 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "harness/record/tool.h"
-#include "harness/source/coresight_sysfs.h"
+#include "harness/machine/devices.h"
+#include "harness/machine/tool.h"
 
 #define RUN(evidence, name, ...) tool_run(evidence, name, (const char *const[]){ "perf", __VA_ARGS__, NULL })
 #define CAPTURE_LIMIT (256 << 20)

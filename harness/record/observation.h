@@ -1,34 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/*
- * What the drivers answered when a case asked them something, beside the right answer. A case that makes
- * observations has observations_table as its facts, and judge_observations() finds the first that is wrong.
- */
+/* Observations of the files of a device. */
 #pragma once
 
-#include "harness/test/case.h"
+#include "harness/machine/devices.h"
+#include "harness/test/observation.h"
 
-struct observation {
-	char *what, *expected, *seen;
-};
-
-struct observations {
-	VEC(struct observation) list;
-};
-
-extern const struct fact_table observations_table;
-
-/* `what` reads as the subject of a sentence. These return whether the answer is right. */
-bool observe_text(struct evidence *evidence, const char *expected, const char *seen, const char *what, ...)
-	PRINTF(4);
-bool observe_number(struct evidence *evidence, uint64_t expected, uint64_t seen, const char *what, ...)
-	PRINTF(4);
-/* `seen` is zero for a call that succeeded, and else its errno. */
-bool observe_errno(struct evidence *evidence, int expected, int seen, const char *what, ...) PRINTF(4);
-
-/* Zero, or the errno with which the kernel refused the value. Nothing is noted for undoing. */
-int device_write(const struct device *device, const char *file, const char *value);
-/* The file's text or the reason that it has none, for the caller to free. */
-char *device_answer(const struct device *device, const char *file);
 bool observe_write(struct evidence *evidence, const struct device *device, const char *file,
 		   const char *value, int expected_errno);
 bool observe_file(struct evidence *evidence, const struct device *device, const char *file,

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "harness/record/pmu_recording.h"
 
-#include "harness/source/pmu.h"
+#include "harness/machine/pmu.h"
 
 bool pmu_recording_open(struct pmu_recording *recording, const struct pmu_request *request,
 			struct evidence *evidence)

@@ -4,10 +4,10 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "harness/machine/pci_functions.h"
+#include "harness/machine/pmu.h"
+#include "harness/machine/undo.h"
 #include "harness/record/observation.h"
-#include "harness/record/pci_functions.h"
-#include "harness/record/undo.h"
-#include "harness/source/pmu.h"
 
 #define TUNE_VALUES 3
 /* The driver changes its filters in a delayed work item. */

@@ -4,7 +4,7 @@
 
 #include "harness/decode/ptt/ptt.h"
 #include "harness/record/pmu_recording.h"
-#include "harness/source/ptt.h"
+#include "harness/source/ptt/ptt.h"
 
 /* One type at a time, as outbound tracing requires. */
 struct ptt_stream {

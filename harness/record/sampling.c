@@ -7,7 +7,7 @@
 
 #include "base/file.h"
 
-#include "harness/source/pmu.h"
+#include "harness/machine/pmu.h"
 #include "harness/workload/process.h"
 
 /* More than a core has in flight, so that one sample does not collide with the next. */

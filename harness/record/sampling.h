@@ -3,7 +3,7 @@
 #pragma once
 
 #include "harness/record/pmu_recording.h"
-#include "harness/source/spe.h"
+#include "harness/source/spe/spe.h"
 #include "harness/workload/sampled.h"
 
 struct sampling {

@@ -9,11 +9,11 @@
 
 #include "base/file.h"
 #include "harness/decode/frames.h"
+#include "harness/machine/devices.h"
+#include "harness/machine/kernel_version.h"
+#include "harness/machine/pmu.h"
+#include "harness/machine/undo.h"
 #include "harness/record/etm_capture.h"
-#include "harness/record/undo.h"
-#include "harness/source/coresight_sysfs.h"
-#include "harness/source/kernel_version.h"
-#include "harness/source/pmu.h"
 #include "harness/workload/process.h"
 
 /* ns_exlevel_vinst has a bit for each exception level that is not to be traced. */

@@ -8,7 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "harness/source/kernel_version.h"
+#include "harness/machine/kernel_version.h"
 #include "harness/workload/process.h"
 
 #define AUX_SIZE (4 << 20)

@@ -7,12 +7,12 @@
 
 #include "base/file.h"
 
+#include "harness/machine/devices.h"
+#include "harness/machine/kernel_version.h"
+#include "harness/machine/lockdep.h"
+#include "harness/machine/pmu.h"
 #include "harness/record/etm_capture.h"
-#include "harness/record/lockdep.h"
 #include "harness/record/spin_guard.h"
-#include "harness/source/coresight_sysfs.h"
-#include "harness/source/kernel_version.h"
-#include "harness/source/pmu.h"
 #include "harness/workload/process.h"
 
 #define LEAST_AUX_SIZE (32 << 10)

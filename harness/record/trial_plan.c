@@ -6,9 +6,9 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "harness/machine/devices.h"
 #include "harness/record/recorder.h"
 #include "harness/record/trial.h"
-#include "harness/source/coresight_sysfs.h"
 #include "harness/workload/image.h"
 
 #define SHARED_SINK_AUX_SIZE (128 << 10)

@@ -9,10 +9,10 @@
 #include "base/random.h"
 #include "base/text.h"
 #include "harness/check/log_check.h"
-#include "harness/record/undo.h"
-#include "harness/run/machine.h"
+#include "harness/machine/devices.h"
+#include "harness/machine/machine.h"
+#include "harness/machine/undo.h"
 #include "harness/run/timekeeper.h"
-#include "harness/source/coresight_sysfs.h"
 #include "harness/source/source.h"
 #include "harness/workload/process.h"
 

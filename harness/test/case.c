@@ -6,11 +6,11 @@
 
 extern const struct test_case *const __start_cases[], *const __stop_cases[];
 
-static int by_position(const void *left, const void *right)
+static int by_phase(const void *left, const void *right)
 {
 	const struct test_case *const *a = left, *const *b = right;
 
-	return (*a)->position - (*b)->position ?: strcmp((*a)->name, (*b)->name);
+	return (int)(*a)->phase - (int)(*b)->phase ?: strcmp((*a)->name, (*b)->name);
 }
 
 case_list cases_all(void)
@@ -20,7 +20,7 @@ case_list cases_all(void)
 	for (const struct test_case *const *entry = __start_cases; entry < __stop_cases; entry++)
 		vec_push(&cases, *entry);
 	if (cases.count)
-		qsort(cases.items, cases.count, sizeof(*cases.items), by_position);
+		qsort(cases.items, cases.count, sizeof(*cases.items), by_phase);
 	return cases;
 }
 

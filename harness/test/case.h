@@ -37,11 +37,32 @@ enum plainness {
 	PLAIN_ONLY,
 };
 
+/*
+ * The order of a run, from what disturbs the machine least to what disturbs it most. Within a phase, the
+ * cases run in the order of their names.
+ */
+enum phase {
+	PHASE_TOPOLOGY,        /* reads the graph, and records nothing */
+	PHASE_ROUTES,          /* plain trace through every route */
+	PHASE_QUICK,           /* the rest of a default run's CoreSight tests */
+	PHASE_PERF,            /* other perf sessions */
+	PHASE_SYSFS,           /* sessions that are started through sysfs */
+	PHASE_DEVICES,         /* each device's own files and settings */
+	PHASE_REFUSALS,        /* sessions that the driver must refuse */
+	PHASE_ACCOUNTING,      /* what many sessions leave behind in the kernel */
+	PHASE_HOTPLUG,         /* takes CPUs offline */
+	PHASE_FAULT_INJECTION, /* makes the drivers' allocations fail */
+	PHASE_RELOAD,          /* unloads the drivers */
+	PHASE_OTHER_PMUS,      /* SPE and PTT, which no CoreSight driver can spoil */
+	PHASE_BROKEN_PATHS,    /* makes allocations fail while a path is half built */
+	PHASE_RECHECK,         /* shows that the machine still traces after all of that */
+};
+
 #define VARIANTS(...) ((const char *const[]){ __VA_ARGS__, NULL })
 
 struct test_case {
 	const char *name, *purpose;
-	int position; /* in a run */
+	enum phase phase;
 	bool by_default;
 	bool needs_root;
 	bool rebinds_devices; /* so kernel names may change, and the runner reads the topology again */

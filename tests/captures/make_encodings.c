@@ -85,7 +85,7 @@ static void force_state(struct predictor *predictor, uint64_t state)
 	predictor->state = (state - INCREMENT) * inverse;
 }
 
-/* As the trace unit would decide under the filters that cases/filter.c sets. */
+/* As the trace unit would decide under the filters that cases/trace/filter.c sets. */
 static bool is_traced(const struct drawn_test *test, const struct block *block, bool *started)
 {
 	uint64_t leaf = workload_address(&test->workload, LEAF);

@@ -18,9 +18,11 @@ setup() {
 		0 harness/check/a.c harness/test/case.h
 		0 harness/decode/etm/a.c harness/decode/b.h
 		1 harness/check/a.c harness/run/plan.h
+		1 harness/check/a.c harness/record/trial.h
+		1 harness/check/a.c harness/machine/devices.h
 		1 harness/workload/a.c harness/decode/decoder.h
 		1 harness/check/a.c harness/test/../run/plan.h
-		1 harness/run/a.c cases/route.c
+		1 harness/run/a.c cases/trace/route.c
 		1 cases/a.c harness/run/plan.h
 		1 harness/new/a.c base/text.h
 	END
@@ -30,8 +32,8 @@ setup() {
 	local names
 	# The other names are also words for a stage, a part or a member of the results.
 	names=$("$CSROUTE" list | awk 'NR > 1 && $1 !~ /^(route|topology)$/ { print $1 }' | paste -sd '|')
-	run -1 grep -nE "\"($names)\"" "$ROOT"/harness/run/{plan,account,policy,runner}.c "$ROOT/harness/check/suspects.c" "$ROOT/results/tap.c"
-	run -1 grep -nE 'str(case)?cmp\(.*"(route|topology)"' "$ROOT"/harness/run/{plan,account,policy,runner}.c "$ROOT/harness/check/suspects.c" "$ROOT/results/tap.c"
+	run -1 grep -nE "\"($names)\"" "$ROOT"/harness/run/{plan,account,policy,runner}.c "$ROOT/harness/diagnose/suspects.c" "$ROOT/results/tap.c"
+	run -1 grep -nE 'str(case)?cmp\(.*"(route|topology)"' "$ROOT"/harness/run/{plan,account,policy,runner}.c "$ROOT/harness/diagnose/suspects.c" "$ROOT/results/tap.c"
 }
 
 @test "build: deleting a case links the program again" {
@@ -41,7 +43,7 @@ setup() {
 	env -u MAKEFLAGS -u MAKELEVEL make -s build/host/csroute
 	run -0 build/host/csroute list
 	expect_contains "$output" recheck
-	rm cases/recheck.c
+	rm cases/trace/recheck.c
 	env -u MAKEFLAGS -u MAKELEVEL make -s build/host/csroute
 	run -0 build/host/csroute list
 	[[ $output != *recheck* ]]

@@ -64,7 +64,7 @@ first_column() {
 	diff <(first_column docs/findings.md) <(grep -oP '^FINDING\([^"]*"\K[^"]+' paths/findings.def | sort -u)
 	diff <(first_column docs/known-bugs.md) <(grep -oP '^KNOWN_BUG\([^"]*"\K[^"]+' harness/test/known_bugs.def | sort)
 	diff <(first_column docs/cases.md docs/driver-cases.md | grep -xFf - <("$CSROUTE" list | awk 'NR > 1 { print $1 }') | sort) \
-		<(basename -s .c cases/*.c | tr _ - | sort)
+		<(basename -s .c cases/*/*.c | tr _ - | sort)
 }
 
 @test "manual: every link leads to a page, and to a heading that it has" {

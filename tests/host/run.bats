@@ -46,7 +46,7 @@ need_no_trace_hardware() {
 
 @test "list: names every case in cases/, and the catalogue explains each" {
 	run -0 "$CSROUTE" list
-	expect_equal "$(awk 'NR > 1 { print $1 }' <<<"$output" | sort)" "$(basename -s .c "$ROOT"/cases/*.c | tr _ - | sort)"
+	expect_equal "$(awk 'NR > 1 { print $1 }' <<<"$output" | sort)" "$(basename -s .c "$ROOT"/cases/*/*.c | tr _ - | sort)"
 	while read -r name _; do
 		grep -qE "^\|[^|]*\`$name\`" "$ROOT"/docs/{,driver-}cases.md
 	done < <(tail -n +2 <<<"$output")

@@ -10,7 +10,7 @@
 
 #include "base/file.h"
 #include "harness/run/timekeeper.h"
-#include "harness/source/etm.h"
+#include "harness/source/etm/etm.h"
 #include "tests/unit/boards.h"
 
 /* Each attempt has a process of its own, so what outlasts one lies in shared memory. */
@@ -102,7 +102,7 @@ static void list_unpinned_routes(const struct scope *scope, test_list *tests)
 static const struct test_case scripted = {
 	.name = "scripted",
 	.purpose = "does what a unit test says",
-	.position = 10000,
+	.phase = PHASE_RECHECK,
 	.keeps_company = true,
 	.over = &(const struct subject){ "route", &etm_source, list_unpinned_routes, false },
 	.record = record,

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "harness/check/suspects.h"
+#include "harness/diagnose/suspects.h"
 #include "base/random.h"
-#include "harness/check/parts.h"
+#include "harness/diagnose/parts.h"
 #include "tests/unit/boards.h"
 
 static bool hits_all(const index_list *involved, size_t failures, unsigned set)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The reasoning of discover, against boards that are wired at random. */
-#include "harness/check/wiring.h"
+#include "harness/diagnose/wiring.h"
 
 #include "base/random.h"
 #include "tests/unit/boards.h"

@@ -7,6 +7,10 @@
 #include <stdint.h>
 
 /* The values of the event's `type` field. */
+#define PTT_DMA_BUFFER_SIZE (4 << 20)
+/* The driver refuses less than its four DMA buffers. */
+#define PTT_AUX_SIZE (4 * PTT_DMA_BUFFER_SIZE)
+
 enum tlp_class {
 	TLP_POSTED = 1,
 	TLP_NON_POSTED = 2,

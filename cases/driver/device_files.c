@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Reading a register through sysfs powers the device up, and has to power it down again. */
+#include <errno.h>
+#include <sys/stat.h>
+
+#include "harness/harness.h"
+
+#define CONFIGURATIONS "/sys/kernel/config/cs-syscfg"
+#define AUTOFDO CONFIGURATIONS "/configurations/autofdo"
+#define STROBING CONFIGURATIONS "/features/strobing"
+#define WINDOW STROBING "/params/window/value"
+
+/* Those of the driver core, and those that a tracer refuses while its comparator has another use or none. */
+static bool may_be_unreadable(const char *name)
+{
+	return strcmp(name, "power") == 0 || text_starts_with(name, "addr_") ||
+	       strcmp(name, "vinst_pe_cmp_start_stop") == 0;
+}
+
+static void read_all(const char *folder, struct evidence *evidence)
+{
+	name_list names = folder_list("%s", folder);
+
+	vec_for(name, &names) {
+		autofree char *path = xasprintf("%s/%s", folder, *name), *text = NULL;
+		struct stat status;
+
+		if (may_be_unreadable(*name) || lstat(path, &status) != 0)
+			continue;
+		if (S_ISDIR(status.st_mode))
+			read_all(path, evidence);
+		if (!S_ISREG(status.st_mode) || !(status.st_mode & S_IRUSR))
+			continue;
+		text = attribute_text("%s", path);
+		observe_errno(evidence, 0, text ? 0 : errno, "reading %s", path);
+	}
+	name_list_free(&names);
+}
+
+static void observe_path(const char *path, const char *expected, struct evidence *evidence)
+{
+	autofree char *seen = attribute_text("%s", path);
+
+	observe_text(evidence, expected, seen ?: "unreadable", "%s", path);
+}
+
+static void observe_refusal(const char *path, const char *value, int expected, struct evidence *evidence)
+{
+	observe_errno(evidence, expected, attribute_write(value, "%s", path) ? 0 : errno, "writing %s to %s",
+		      value, path);
+}
+
+static void observe_change(const char *path, const char *value, struct evidence *evidence)
+{
+	struct error error;
+
+	if (observe_errno(evidence, 0, undo_write(path, value, &error) ? 0 : errno, "writing %s to %s", value,
+			  path))
+		observe_path(path, value, evidence);
+}
+
+static void try_configuration(struct evidence *evidence)
+{
+	read_all(CONFIGURATIONS, evidence);
+	observe_path(AUTOFDO "/feature_refs", "strobing", evidence);
+	observe_path(AUTOFDO "/preset1/values", "strobing.window = 0x1388 strobing.period = 0x2", evidence);
+	observe_path(STROBING "/matches", "SRC_ETMV4", evidence);
+	observe_path(STROBING "/nr_params", "2", evidence);
+	observe_refusal(AUTOFDO "/preset", "100", EINVAL, evidence);
+	observe_refusal(WINDOW, "z", EINVAL, evidence);
+	observe_change(WINDOW, "0x123", evidence);
+	observe_change(AUTOFDO "/enable", "1", evidence);
+	/* A parameter is fixed while a configuration is active. */
+	observe_refusal(WINDOW, "0x456", EBUSY, evidence);
+}
+
+static void try_sink(const struct device *sink, struct evidence *evidence)
+{
+	autofree char *counter = xasprintf(DEVICE_FOLDER "/%s/trigger_cntr", sink->name);
+
+	if (!path_exists("%s", counter))
+		return;
+	observe_change(counter, "0x40", evidence);
+	observe_write(evidence, sink, "trigger_cntr", "z", EINVAL);
+	observe_write(evidence, sink, "enable_sink", "z", EINVAL);
+	if (path_exists(DEVICE_FOLDER "/%s/buffer_size", sink->name))
+		observe_write(evidence, sink, "buffer_size", "0x1001",
+			      sink->kind == KIND_ETR ? EINVAL : EPERM);
+	if (path_exists(DEVICE_FOLDER "/%s/buf_mode_preferred", sink->name))
+		observe_write(evidence, sink, "buf_mode_preferred", "z", EINVAL);
+}
+
+static void try_funnel(const struct device *funnel, struct evidence *evidence)
+{
+	autofree char *priority = xasprintf(DEVICE_FOLDER "/%s/priority", funnel->name);
+
+	if (!path_exists("%s", priority))
+		return;
+	observe_change(priority, "0x11", evidence);
+	observe_write(evidence, funnel, "priority", "z", EINVAL);
+}
+
+/* The driver only stores these while the STM is idle. */
+static void try_stm(const struct device *stm, struct evidence *evidence)
+{
+	static const char *const settings[] = { "hwevent_enable", "hwevent_select", "port_enable",
+						"port_select" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(settings); i++) {
+		autofree char *path = xasprintf(DEVICE_FOLDER "/%s/%s", stm->name, settings[i]);
+
+		observe_change(path, "0x5", evidence);
+		observe_refusal(path, "z", EINVAL, evidence);
+	}
+}
+
+static void record(const struct test *test, struct evidence *evidence)
+{
+	if (!sysfs_is_idle(test->topology, evidence))
+		return;
+
+	json_auto_t *before = driver_state_read(test->topology);
+
+	vec_for(entry, &test->topology->devices) {
+		const struct device *device = *entry;
+		autofree char *folder = xasprintf(DEVICE_FOLDER "/%s", device->name);
+
+		/* The files of other drivers have not been tried, and some of them act when read. */
+		if (device->kind == KIND_OTHER)
+			continue;
+		read_all(folder, evidence);
+		try_sink(device, evidence);
+		try_funnel(device, evidence);
+		if (device->kind == KIND_STM)
+			try_stm(device, evidence);
+	}
+	read_all(PMU_FOLDER "/" ETM_PMU, evidence);
+	vec_for(spe, &test->topology->spe) {
+		autofree char *folder = xasprintf(PMU_FOLDER "/%s", spe->name);
+
+		read_all(folder, evidence);
+	}
+	if (path_exists(AUTOFDO "/enable"))
+		try_configuration(evidence);
+	if (sysfs_release(evidence))
+		driver_state_observe(test->topology, before, "after its files were read", evidence);
+}
+
+static void judge(const struct evidence *evidence, struct outcome *outcome)
+{
+	judge_observations(evidence, STAGE_SYSFS, outcome);
+}
+
+static const struct test_case device_files = {
+	.name = "device-files",
+	.purpose = "every device's files can be read, and the sinks' and configurations' settings read back",
+	.phase = PHASE_DEVICES,
+	.needs_root = true,
+	.over = &first_route,
+	.concerns = CONCERNS_SOFTWARE,
+	.facts = &observations_table,
+	.record = record,
+	.judge = judge,
+};
+REGISTER_CASE(device_files);

@@ -1,0 +1,70 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Starts a session again and again, and each time fails the next of the allocations that the drivers make. */
+#include "harness/harness.h"
+
+/* Whether the drivers refuse or make do with less is up to them. */
+static void start_through_perf(const struct test *test, struct evidence *evidence)
+{
+	struct trial trial = trial_brief(test);
+
+	trial_run(&trial, evidence);
+}
+
+static void start_through_sysfs(const struct test *test, struct evidence *evidence)
+{
+	const struct device *source = test->route->source;
+
+	if (!sysfs_set(test->route->sink, "enable_sink", "1", evidence))
+		return;
+
+	bool started = !device_write(source, "enable_source", "1");
+
+	observe_file(evidence, source, "enable_source", started ? "1" : "0",
+		     started ? "after a start" : "after a refused start");
+	if (started)
+		observe_write(evidence, source, "enable_source", "0", 0);
+	/* Or the next start would find a buffer, and allocate none. */
+	exercise_release_buffer(test->route->sink);
+}
+
+static void record(const struct test *test, struct evidence *evidence)
+{
+	bool through_sysfs = test_is_variant(test, "sysfs");
+
+	if (through_sysfs && sink_has_catu(test->route->sink))
+		evidence_skip(evidence, "a CATU stays claimed for good when its ETR gets no buffer");
+	else if (sysfs_is_idle(test->topology, evidence) &&
+		 fault_injection_prepare(FAIL_OUTSIDE_PATH, evidence))
+		fault_injection_sweep(test, through_sysfs ? start_through_sysfs : start_through_perf,
+				      evidence);
+}
+
+static void judge(const struct evidence *evidence, struct outcome *outcome)
+{
+	judge_plain(evidence, outcome);
+	judge_observations(evidence, STAGE_BALANCE, outcome);
+	/* DMA debugging allocates beneath the drivers too, and gives up when that fails. */
+	outcome->provoked_line = "cacheline tracking ENOMEM";
+}
+
+/* Only a TMC allocates a buffer for sysfs mode. */
+static bool applies(const struct test *test)
+{
+	return !test_is_variant(test, "sysfs") || text_starts_with(test->route->sink->name, "tmc_");
+}
+
+static const struct test_case failed_allocations = {
+	.name = "failed-allocations",
+	.purpose = "a start in which an allocation fails leaves nothing enabled and no memory behind",
+	.phase = PHASE_FAULT_INJECTION,
+	.needs_root = true,
+	.over = &each_sink,
+	.variants = VARIANTS("perf", "sysfs"),
+	.applies = applies,
+	.concerns = CONCERNS_SOFTWARE,
+	.seconds = 600,
+	.facts = &observations_table,
+	.record = record,
+	.judge = judge,
+};
+REGISTER_CASE(failed_allocations);

@@ -1,0 +1,45 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The allocations that failed-allocations leaves out, since their known bug would hide any other leak. */
+#include <string.h>
+
+#include "harness/harness.h"
+
+static void start(const struct test *test, struct evidence *evidence)
+{
+	struct trial trial = trial_brief(test);
+
+	trial_run(&trial, evidence);
+}
+
+static void record(const struct test *test, struct evidence *evidence)
+{
+	if (sysfs_is_idle(test->topology, evidence) && fault_injection_prepare(FAIL_IN_PATH, evidence))
+		fault_injection_sweep(test, start, evidence);
+}
+
+static bool is_of_lost_node(const char *what)
+{
+	return text_starts_with(what, "the reference count of module ") ||
+	       text_starts_with(what, "runtime_usage of ") || text_starts_with(what, CLOCK_COUNT_KEY) ||
+	       strstr(what, " _coresight_build_path() ");
+}
+
+static void judge(const struct evidence *evidence, struct outcome *outcome)
+{
+	judge_plain(evidence, outcome);
+	judge_leak_observations(evidence, STAGE_BALANCE, BUG_HALF_BUILT_PATH_LEAKS, is_of_lost_node, outcome);
+}
+
+static const struct test_case failed_path = {
+	.name = "failed-path",
+	.purpose = "a path that runs out of memory while it is built gives its devices back",
+	.phase = PHASE_BROKEN_PATHS,
+	.needs_root = true,
+	.over = &first_route,
+	.concerns = CONCERNS_SOFTWARE,
+	.seconds = 600,
+	.facts = &observations_table,
+	.record = record,
+	.judge = judge,
+};
+REGISTER_CASE(failed_path);

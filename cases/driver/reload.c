@@ -1,0 +1,271 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The drivers all forbid unbinding through sysfs, so unloading a module is the one way to remove a device. */
+#include <errno.h>
+#include <sys/param.h>
+
+#include "harness/harness.h"
+
+#define CORE_MODULE "coresight"
+#define CTI_MODULE "coresight_cti"
+#define SPE_MODULE "arm_spe_pmu"
+#define AFTER_RELOAD "after the reload"
+#define LINK_COUNT "nr_links of "
+#define LOST_OBJECTS "the objects that kmemleak finds no pointer to " AFTER_RELOAD
+
+/* NULL for a device whose module we leave alone. */
+static const char *module_of(const struct device *device)
+{
+	static const char *const modules[KIND_DUMMY + 1] = {
+		[KIND_ETM] = "coresight_etm4x",
+		[KIND_ETE] = "coresight_etm4x",
+		[KIND_FUNNEL] = "coresight_funnel",
+		[KIND_REPLICATOR] = "coresight_replicator",
+		[KIND_ETF] = "coresight_tmc",
+		[KIND_ETB] = "coresight_tmc",
+		[KIND_ETR] = "coresight_tmc",
+		[KIND_TRBE] = "coresight_trbe",
+		[KIND_TPIU] = "coresight_tpiu",
+		[KIND_CATU] = "coresight_catu",
+		[KIND_SMB] = "ultrasoc_smb",
+		[KIND_STM] = "coresight_stm",
+		[KIND_CTI] = CTI_MODULE,
+	};
+
+	return text_starts_with(device->name, "etb") ? "coresight_etb10" : modules[device->kind];
+}
+
+static bool is_driven_by(const struct device *device, const char *module)
+{
+	return strcmp(module, CORE_MODULE) == 0 || strcmp(module_of(device) ?: "", module) == 0;
+}
+
+static bool route_needs(const struct route *route, const char *module)
+{
+	bool needs = is_driven_by(route->source, module) || is_driven_by(route->sink, module);
+
+	vec_for(link, &route->links)
+		needs |= is_driven_by((*link)->to, module);
+	return needs || (sink_has_catu(route->sink) && strcmp(module, "coresight_catu") == 0);
+}
+
+static void add_module(const struct scope *scope, const char *module, test_list *tests)
+{
+	const struct route *chosen = scope->usable.items[0];
+
+	vec_for(test, tests)
+		if (strcmp(test->unit, module) == 0)
+			return;
+	vec_for(route, &scope->usable)
+		if (route_needs(*route, module) && !route_needs(chosen, module))
+			chosen = *route;
+
+	struct test test = test_on_route(chosen, xstrdup(module));
+
+	test.unit = module;
+	vec_push(tests, test);
+}
+
+static void list_modules(const struct scope *scope, test_list *tests)
+{
+	if (!scope->usable.count)
+		return;
+	vec_for(device, &scope->topology->devices)
+		if (module_of(*device))
+			add_module(scope, module_of(*device), tests);
+	if (scope->topology->spe.count)
+		add_module(scope, SPE_MODULE, tests);
+	add_module(scope, CORE_MODULE, tests);
+}
+
+/* A test's unit is the module's name. */
+static const struct subject each_module = { "module", &etm_source, list_modules, .needs_other_cpus = true };
+
+struct attempt {
+	const char *module;
+	struct evidence *evidence;
+	uint64_t idle_references;
+};
+
+static uint64_t references_to(const char *module)
+{
+	uint64_t count = 0;
+
+	attribute_number(&count, "/sys/module/%s/refcnt", module);
+	return count;
+}
+
+/* The unload is not tried, since a driver that allowed it would bring the machine down. */
+static void observe_pinned(void *context)
+{
+	struct attempt *attempt = context;
+
+	observe_text(attempt->evidence, "pinned",
+		     references_to(attempt->module) > attempt->idle_references ? "pinned" : "free to unload",
+		     "module %s during a session that needs it", attempt->module);
+}
+
+/* Those that depend on it go first. */
+static bool unload(const char *module, struct evidence *evidence)
+{
+	name_list holders = folder_list("/sys/module/%s/holders", module);
+	struct error error;
+	bool done = true;
+
+	vec_for(holder, &holders)
+		done = done && (!path_exists("/sys/module/%s", *holder) || unload(*holder, evidence));
+	name_list_free(&holders);
+	return done && observe_errno(evidence, 0, undo_unload(module, &error) ? 0 : errno,
+				     "unloading %s while idle", module);
+}
+
+static void observe_removal(const struct test *test, struct evidence *evidence)
+{
+	vec_for(entry, &test->topology->devices) {
+		const struct device *device = *entry;
+		bool remains = path_exists(DEVICE_FOLDER "/%s", device->name) ||
+			       path_exists("/dev/%s", device->name) ||
+			       path_exists(PMU_FOLDER "/" ETM_PMU "/sinks/%s", device->name);
+
+		if (is_driven_by(device, test->unit))
+			observe_text(evidence, "gone", remains ? "still there" : "gone",
+				     "%s in sysfs, /dev and perf's sinks after the unload", device->label);
+	}
+}
+
+/*
+ * A tracer or a TRBE whose CPU is offline has to be probed when the CPU comes back. Before Linux 6.2 that
+ * tracer's probe fails instead, and the machine would be left without it.
+ */
+static void offline_another_cpu(const struct test *test)
+{
+	int cpu = cpus_next(&test->topology->online, test->cpu);
+	autofree char *path = xasprintf("/sys/devices/system/cpu/cpu%d/online", cpu);
+	struct error ignored;
+
+	if (cpu >= 0 && path_exists("%s", path) && !kernel_is_before(6, 2))
+		undo_write(path, "0", &ignored);
+}
+
+/* A driver that is loaded again starts from its defaults. */
+static void note_settings(const struct topology *topology)
+{
+	struct error ignored;
+
+	vec_for(device, &topology->devices) {
+		autofree char *size = xasprintf(DEVICE_FOLDER "/%s/buffer_size", (*device)->name);
+		autofree char *mode = xasprintf(DEVICE_FOLDER "/%s/buf_mode_preferred", (*device)->name);
+
+		if ((*device)->kind == KIND_ETR) {
+			undo_note(size, &ignored);
+			undo_note(mode, &ignored);
+		}
+	}
+}
+
+static bool reload_module(const struct test *test, struct evidence *evidence)
+{
+	struct error error;
+
+	note_settings(test->topology);
+	if (strcmp(test->unit, CORE_MODULE) == 0)
+		offline_another_cpu(test);
+	if (unload(test->unit, evidence))
+		observe_removal(test, evidence);
+	return observe_text(evidence, "as before",
+			    undo_all(&error) && topology_refresh(test->topology, "/sys", &error) ? "as before"
+												 : error.text,
+			    "the devices and their links after loading %s again", (const char *)test->unit);
+}
+
+static bool can_reload(const struct test *test, struct evidence *evidence)
+{
+	const char *module = test->unit;
+	const char *const dry_run[] = { "modprobe", "--show-depends", module, NULL };
+
+	if (!path_exists("/sys/module/%s/refcnt", module))
+		return evidence_skip(evidence, "the driver is not a module that can be unloaded");
+	/* Its claim tag would stay set, and no route that needs it could start before the next boot. */
+	if ((strcmp(module, CTI_MODULE) == 0 || strcmp(module, CORE_MODULE) == 0) &&
+	    ctis_enabled(test->topology))
+		return evidence_skip(evidence, "a CTI is enabled");
+	return tool_run(evidence, "modprobe", dry_run) == 0 ||
+	       evidence_skip(evidence, "modprobe could not load the module again");
+}
+
+static void record(const struct test *test, struct evidence *evidence)
+{
+	if (!can_reload(test, evidence) || !sysfs_is_idle(test->topology, evidence))
+		return;
+
+	json_auto_t *before = driver_state_read(test->topology);
+	struct attempt attempt = { test->unit, evidence, references_to(test->unit) };
+	struct trial trial = trial_brief(test);
+	long long lost = kmemleak_count();
+
+	trial.after_burst = observe_pinned;
+	trial.context = &attempt;
+	if (route_needs(test->route, test->unit)) {
+		trial_run(&trial, evidence);
+		driver_state_observe(test->topology, before, "after a session", evidence);
+	}
+	if (!reload_module(test, evidence))
+		return;
+	driver_state_observe(test->topology, before, AFTER_RELOAD, evidence);
+	/* With no sink named, so that a default sink that was freed is not kept. */
+	trial = trial_brief(test);
+	trial.sink = NULL;
+	observe_text(evidence, "traced", trial_run(&trial, evidence)->bytes ? "traced" : "not traced",
+		     "a session into the default sink after the reload");
+	trial_record_plain(test, evidence);
+	/* Only counted, since the addresses in their backtraces now belong to other code. */
+	if (lost >= 0 && kmemleak_scan(evidence))
+		observe_number(evidence, 0, MAX(kmemleak_count() - lost, 0), LOST_OBJECTS);
+}
+
+static bool is_left_by_unload(const char *what)
+{
+	return strcmp(what, LOST_OBJECTS) == 0 ||
+	       (text_starts_with(what, CLOCK_COUNT_KEY) && strstr(what, AFTER_RELOAD));
+}
+
+/* The links that carry trace are compared by themselves, so these can only be a CTI's. */
+static bool is_left_by_unload_or_cti(const char *what)
+{
+	return is_left_by_unload(what) ||
+	       ((text_starts_with(what, LINK_COUNT) || strstr(what, "files in connections")) &&
+		strstr(what, AFTER_RELOAD));
+}
+
+/* Loading the CTI's own module again brings back what an earlier test lost, so the count may also rise. */
+static bool cti_has_lost_link(const struct observations *observations)
+{
+	vec_for(one, &observations->list)
+		if (text_starts_with(one->what, LINK_COUNT) && strstr(one->what, "cti") &&
+		    strcmp(one->seen, one->expected) != 0)
+			return true;
+	return false;
+}
+
+static void judge(const struct evidence *evidence, struct outcome *outcome)
+{
+	bool lost_link = cti_has_lost_link(evidence->facts);
+
+	if (judge_leak_observations(evidence, STAGE_RELOAD, lost_link ? BUG_CTI_LINK_LOST : BUG_UNLOAD_LEAKS,
+				    lost_link ? is_left_by_unload_or_cti : is_left_by_unload, outcome))
+		judge_plain(evidence, outcome);
+}
+
+static const struct test_case reload = {
+	.name = "reload",
+	.purpose = "a module is pinned while in use, and unloads and loads again with nothing changed",
+	.phase = PHASE_RELOAD,
+	.needs_root = true,
+	.rebinds_devices = true,
+	.over = &each_module,
+	.concerns = CONCERNS_SOFTWARE,
+	.seconds = 300,
+	.facts = &observations_table,
+	.record = record,
+	.judge = judge,
+};
+REGISTER_CASE(reload);

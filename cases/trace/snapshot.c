@@ -1,0 +1,89 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Overwrite mode: half again as much trace as the AUX buffer holds, read once at the end. */
+#include <unistd.h>
+
+#include "harness/harness.h"
+
+#define AUX_SIZE (32 << 10)
+#define TRBE_AUX_PAGES 16
+#define MIDR_CORE(midr) ((midr)&0xff00fff0)
+
+struct core {
+	bool trbe_errata;
+};
+
+static const struct fact_table facts_table = FACT_TABLE(struct core, FACT(struct core, trbe_errata));
+
+/* The cores whose TRBE errata make the driver shorten the buffer: Neoverse N2, Cortex-A710 and X2, Cobalt
+ * 100. */
+static bool has_trbe_errata(uint64_t midr)
+{
+	return MIDR_CORE(midr) == 0x4100d490 || MIDR_CORE(midr) == 0x4100d470 ||
+	       MIDR_CORE(midr) == 0x4100d480 || MIDR_CORE(midr) == 0x6d00d490;
+}
+
+static void record(const struct test *test, struct evidence *evidence)
+{
+	bool is_trbe = test->sink->kind == KIND_TRBE;
+	struct trial trial = trial_for(test);
+
+	if (test->sink->kind == KIND_SMB) {
+		evidence_skip(evidence, "the SMB driver has no snapshot mode");
+		return;
+	}
+	trial.binding = BIND_CPU;
+	trial.filters_to_workload = trial.snapshot = true;
+	trial.aux_size = recorder_round_size(is_trbe ? TRBE_AUX_PAGES * getpagesize() : AUX_SIZE);
+
+	unsigned steps = trial_calibrate(&trial, trial.aux_size * 3 / 2, evidence);
+
+	((struct core *)evidence->facts)->trbe_errata = is_trbe && has_trbe_errata(cpu_midr(test->cpu));
+	for (int tries = 0; tries <= MAX_LENGTHENINGS && (!tries || judge_is_inconclusive(evidence));
+	     tries++) {
+		trial_fit(&trial, steps + tries * steps / 12, is_trbe ? 1 : STEP_BYTES);
+		trial_run(&trial, evidence);
+	}
+}
+
+static void judge_flags(const struct trial_facts *facts, struct outcome *outcome)
+{
+	if (!(facts->flags & PERF_AUX_FLAG_OVERWRITE) || facts->flags & PERF_AUX_FLAG_TRUNCATED) {
+		outcome_fail(outcome, STAGE_FLAGS,
+			     "expected AUX records with OVERWRITE and without TRUNCATED, seen flags %#llx",
+			     facts->flags);
+	} else if (facts->bytes <= facts->aux_size) {
+		outcome_error(outcome, STAGE_SNAPSHOT, "could not make more trace than the buffer holds");
+		outcome_inconclusive(outcome);
+	}
+}
+
+static void judge(const struct evidence *evidence, struct outcome *outcome)
+{
+	const struct trial_facts *facts = evidence_trial(evidence, MAIN_TRIAL);
+	const struct core *core = evidence->facts;
+
+	if (judge_trial(evidence, &(struct trace_spec){ .extent = EXTENT_TAIL }, outcome))
+		judge_flags(facts, outcome);
+
+	/* After its warning the driver leaves the TRBE off, so the trace is right as far as it goes, and then
+	 * stops. */
+	bool only_stopped =
+		outcome->verdict == VERDICT_FAIL && outcome->stage == STAGE_DATA && facts && facts->bytes;
+
+	if (core->trbe_errata && (outcome_is_open(outcome) || only_stopped)) {
+		outcome->bug_if_warned = BUG_TRBE_SNAPSHOT_WARNING;
+		outcome->warning_function = "__arm_trbe_enable";
+	}
+}
+
+static const struct test_case snapshot = {
+	.name = "snapshot",
+	.purpose = "overwrite mode gives the right flags and an exact tail",
+	.phase = PHASE_PERF,
+	.over = &each_sink,
+	.concerns = CONCERNS_SINK,
+	.facts = &facts_table,
+	.record = record,
+	.judge = judge,
+};
+REGISTER_CASE(snapshot);

@@ -1,0 +1,87 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The CPU is traced while it switches between the workload and us, so a stale ID shows as well as a wrong
+ * one. */
+#include <unistd.h>
+
+#include "harness/harness.h"
+
+struct thread_facts {
+	long long tester; /* our own thread's ID */
+	bool may_lack_ids;
+};
+
+static const struct fact_table facts_table =
+	FACT_TABLE(struct thread_facts, FACT(struct thread_facts, tester),
+		   FACT(struct thread_facts, may_lack_ids, .optional = true));
+
+struct owners {
+	long long workload, tester, wrong;
+	uint64_t wrong_ranges, tester_seen;
+	long long first; /* the ID of the first code, or -1 */
+	bool id_changes;
+};
+
+static void record(const struct test *test, struct evidence *evidence)
+{
+	const char *lacking = tracer_without_thread_ids(test->route->source);
+	struct trial trial = trial_for(test);
+
+	if (lacking)
+		evidence_skip(evidence, lacking);
+	trial.binding = BIND_CPU;
+	trial.terms = "contextid";
+	trial_fit(&trial, LEAST_STEPS, STEP_BYTES_WITH_OPTIONS);
+	*(struct thread_facts *)evidence->facts =
+		(struct thread_facts){ gettid(), kernel_may_trace_no_thread_ids() };
+	trial_run(&trial, evidence);
+}
+
+static void observe(void *context, const struct element *element)
+{
+	struct owners *owners = context;
+	long long id = element->has_vmid ? element->vmid : element->has_context_id ? element->context_id : 0;
+
+	if (element->type == ELEMENT_RANGE || element->type == ELEMENT_UNREADABLE) {
+		owners->first = owners->first < 0 ? id : owners->first;
+		owners->id_changes |= id != owners->first;
+	}
+	if (element->type == ELEMENT_RANGE && id != owners->workload && !owners->wrong_ranges++)
+		owners->wrong = id;
+	owners->tester_seen += element->type == ELEMENT_UNREADABLE && id == owners->tester;
+}
+
+static void judge(const struct evidence *evidence, struct outcome *outcome)
+{
+	const struct trial_facts *trial = evidence_trial(evidence, MAIN_TRIAL);
+	const struct thread_facts *facts = evidence->facts;
+	struct owners owners = { .workload = trial && trial->routes.count ? trial->routes.items[0].pid : -1,
+				 .tester = facts->tester,
+				 .first = -1 };
+
+	if (!judge_trial(
+		    evidence,
+		    &(struct trace_spec){ .holds_other_code = true, .observe = observe, .context = &owners },
+		    outcome))
+		return;
+	if (facts->may_lack_ids && !owners.id_changes)
+		outcome_skip(outcome, "this kernel keeps no thread IDs where the tracer looks");
+	else if (owners.wrong_ranges)
+		outcome_fail(outcome, STAGE_THREADS,
+			     "expected thread %lld, seen %lld, on %" PRIu64 " ranges of the workload",
+			     owners.workload, owners.wrong, owners.wrong_ranges);
+	else if (!owners.tester_seen)
+		outcome_fail(outcome, STAGE_THREADS,
+			     "thread %lld ran between the bursts, but no trace has its ID", owners.tester);
+}
+
+static const struct test_case threads = {
+	.name = "threads",
+	.purpose = "context IDs or VMIDs equal the real thread IDs",
+	.phase = PHASE_PERF,
+	.over = &each_cpu,
+	.concerns = CONCERNS_SOURCE,
+	.facts = &facts_table,
+	.record = record,
+	.judge = judge,
+};
+REGISTER_CASE(threads);

@@ -1,0 +1,55 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* What sysfs says about the tracers and sinks that a recording uses. */
+#pragma once
+
+#include <linux/perf_event.h>
+
+#include "harness/capture/capture.h"
+#include "harness/isa/tracer.h"
+#include "paths/topology.h"
+
+#define DEVICE_FOLDER "/sys/bus/coresight/devices"
+
+/*
+ * One of a device's numeric files, such as "trcidr/trcidr0". One that cannot be read gives zero, and the test
+ * then ends in an error: see device_read_failure().
+ */
+uint64_t device_number(const struct device *device, const char *file);
+/* The same for a file that only some devices or kernels have. Zero if this one lacks it. */
+uint64_t device_optional_number(const struct device *device, const char *file);
+/* The first file that this process could not read and why, or NULL. */
+const char *device_read_failure(void);
+
+/* Zero, or the errno with which the kernel refused the value. Nothing is noted for undoing. */
+int device_write(const struct device *device, const char *file, const char *value);
+/* The file's text or the reason that it has none, for the caller to free. */
+char *device_answer(const struct device *device, const char *file);
+
+/* The ID registers, with the trace ID of a kernel that sends no HW_ID record. The CPU must be online. */
+struct tracer tracer_read(const struct route *route);
+/* Why the term contextid would have no effect, or NULL. */
+const char *tracer_without_thread_ids(const struct device *source);
+/*
+ * Before Linux 5.12, contextid always means CONTEXTIDR_EL1. That holds no thread ID if the kernel runs at
+ * EL2, and nothing tells user space whether it does.
+ */
+bool kernel_may_trace_no_thread_ids(void);
+/* The TRCCONFIGR that the driver programs for a cs_etm event. */
+uint32_t tracer_config(const struct perf_event_attr *attr);
+
+/* The value of the sinkid term. False if perf cannot use the sink. */
+bool sink_hash(const struct device *sink, uint64_t *hash, struct error *error);
+/* The name of the sink with that hash, or else the hash in hex, for the caller to free. */
+char *sink_name(const struct topology *topology, const struct device *likeliest, uint32_t hash);
+/* How many bytes it holds before it wraps, when the AUX buffer has `aux_size`. */
+size_t sink_capacity(const struct device *sink, size_t aux_size);
+
+/* Such a sink must not be made to refuse a session: Linux 6.12 would leave the CATU unusable. */
+bool sink_has_catu(const struct device *sink);
+
+/* An event on a thread alone takes a trace ID for each CPU in turn, and the last of a large machine get none.
+ */
+bool route_gets_thread_trace_id(const struct topology *topology, const struct route *route);
+
+/* A source that sysfs mode has enabled in a way that takes `route` from perf, or NULL. */
+const struct device *route_sysfs_user(const struct topology *topology, const struct route *route);

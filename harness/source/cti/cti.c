@@ -1,0 +1,118 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "harness/source/cti/cti.h"
+
+#include <string.h>
+
+#include "base/text.h"
+#include "harness/machine/devices.h"
+
+extern const struct source cti_source;
+
+uint32_t cti_list(const struct device *cti, const char *file)
+{
+	autofree char *text = attribute_text(DEVICE_FOLDER "/%s/%s", cti->name, file);
+	struct cpus numbers = { 0 };
+	uint32_t mask = 0;
+
+	for (int number = 0; text && number < 32 && cpus_parse(&numbers, text); number++)
+		mask |= (uint32_t)cpus_has(&numbers, number) << number;
+	return mask;
+}
+
+unsigned ctis_enabled(const struct topology *topology)
+{
+	unsigned count = 0;
+
+	vec_for(device, &topology->devices)
+		count += (*device)->kind == KIND_CTI && device_number(*device, "enable");
+	return count;
+}
+
+/* sysfs sorts the signals and not their types, so only the connection as a whole can be told. */
+static bool only_flushes_and_triggers(const char *types)
+{
+	return types &&
+	       (strcmp(types, "snk_flushin snk_trigin") == 0 || strcmp(types, "snk_trigin snk_flushin") == 0);
+}
+
+uint32_t cti_outputs_to_sink(const struct device *cti, const struct device *sink)
+{
+	uint32_t to_sink = 0, elsewhere = 0;
+
+	for (int i = 0; path_exists(DEVICE_FOLDER "/%s/triggers%d", cti->name, i); i++) {
+		autofree char *peer = attribute_text(DEVICE_FOLDER "/%s/triggers%d/name", cti->name, i);
+		autofree char *types = attribute_text(DEVICE_FOLDER "/%s/triggers%d/out_types", cti->name, i);
+		autofree char *signals = xasprintf("triggers%d/out_signals", i);
+		bool wanted = peer && strcmp(peer, sink->name) == 0 && only_flushes_and_triggers(types);
+
+		*(wanted ? &to_sink : &elsewhere) |= cti_list(cti, signals);
+	}
+	return to_sink & elsewhere ? 0 : to_sink;
+}
+
+static void list_sinks_of(const struct device *cti, const struct scope *scope, test_list *tests)
+{
+	autofree bool *seen = xcalloc(scope->topology->devices.count, sizeof(*seen));
+
+	vec_for(route, &scope->usable) {
+		const struct device *sink = (*route)->sink;
+
+		if (!seen[sink->index] && sink->kind != KIND_TRBE && cti_outputs_to_sink(cti, sink))
+			vec_push(tests, (struct test){ .cpu = -1,
+						       .sink = sink,
+						       .route = *route,
+						       .unit = cti,
+						       .target = xasprintf("%s.%s", cti->id, sink->id),
+						       .part = xstrdup(cti->id),
+						       .source_id = xstrdup(cti->id) });
+		seen[sink->index] = true;
+	}
+}
+
+static void list_ctis(const struct scope *scope, test_list *tests)
+{
+	vec_for(entry, &scope->topology->devices) {
+		const struct device *cti = *entry;
+
+		if (cti->kind != KIND_CTI || scope_omits_cpu(scope, cti->cpu))
+			continue;
+		if (!scope_omits_unit(scope, cti->cpu))
+			vec_push(tests, (struct test){ .cpu = cti->cpu,
+						       .unit = cti,
+						       .target = xstrdup(cti->id),
+						       .part = xstrdup(cti->id),
+						       .source_id = xstrdup(cti->id) });
+		if (cti->cpu < 0)
+			list_sinks_of(cti, scope, tests);
+	}
+}
+
+const struct subject each_cti = { "CTI", &cti_source, list_ctis, false };
+
+static void list_parts(const struct scope *scope, part_list *parts)
+{
+	vec_for(device, &scope->topology->devices)
+		if ((*device)->kind == KIND_CTI)
+			vec_push(parts, (struct machine_part){
+						.kind = "cti",
+						.name = xstrdup((*device)->id),
+						.cpu = (*device)->cpu,
+						.left_out = scope_omits_unit(scope, (*device)->cpu) });
+}
+
+static bool blame(const json_t *result, char **id, char **description)
+{
+	const json_t *details = json_object_get(result, "details");
+	const char *cti = member_text(result, "source");
+
+	for (size_t i = json_array_size(details); i--;)
+		if (text_starts_with(element_text(details, i), CTI_SUSPECT_DETAIL))
+			cti = element_text(details, i) + strlen(CTI_SUSPECT_DETAIL);
+	if (!*cti)
+		return false;
+	*id = xstrdup(cti);
+	*description = xasprintf("the CTI %s", cti);
+	return true;
+}
+
+const struct source cti_source = { .name = "CTI", .list_parts = list_parts, .blame = blame };
