@@ -57,3 +57,11 @@ size_t topology_count_findings(const struct topology *topology, enum severity se
 		count += finding->severity == severity;
 	return count;
 }
+
+bool topology_lacks_a_device(const struct topology *topology)
+{
+	vec_for(finding, &topology->findings)
+		if (finding->absence != ABSENT_NOT)
+			return true;
+	return false;
+}

@@ -169,6 +169,8 @@ bool topology_needs_no_coresight(const struct topology *topology);
  */
 void routes_cover(const struct route *const *routes, size_t count, bool *chosen);
 
+/* Whether firmware describes a trace device that the kernel lacks or cannot use. */
+bool topology_lacks_a_device(const struct topology *topology);
 size_t topology_count_findings(const struct topology *topology, enum severity severity);
 
 /* As JSON spells them. Each ends with NULL. */

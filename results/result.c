@@ -34,6 +34,31 @@ enum verdict result_verdict(const json_t *result)
 	return verdict_named(member_text(result, "verdict"));
 }
 
+const char *const skip_kind_names[] = {
+	[SKIP_UNTESTED] = "untested",
+	[SKIP_UNMET_NEED] = "unmet-need",
+	[SKIP_NOT_APPLICABLE] = "not-applicable",
+	NULL,
+};
+
+static enum skip_kind skip_kind_named(const char *name)
+{
+	for (int kind = 0; kind < SKIP_KINDS; kind++)
+		if (strcmp(name, skip_kind_names[kind]) == 0)
+			return kind;
+	return SKIP_UNTESTED;
+}
+
+enum skip_kind result_skip_kind(const json_t *result)
+{
+	return skip_kind_named(member_text(result, "skip_kind"));
+}
+
+enum skip_kind result_unchecked_kind(const json_t *result, const char *stage)
+{
+	return skip_kind_named(member_text(json_object_get(result, "unchecked_kinds"), stage));
+}
+
 bool result_is_strict_failure(const json_t *result)
 {
 	return result_verdict(result) == VERDICT_FAIL &&

@@ -10,12 +10,24 @@
 enum verdict {
 	VERDICT_PASS,
 	VERDICT_FAIL,  /* the board is wrong */
-	VERDICT_SKIP,  /* it lacks the feature */
+	VERDICT_SKIP,  /* enum skip_kind says why */
 	VERDICT_ERROR, /* we could not test */
 	VERDICT_TIMEOUT,
 	VERDICT_XFAIL,
 	VERDICT_XPASS,
 };
+
+/* Why a test, or one check of a test, was not made. The gravest comes first. */
+enum skip_kind {
+	SKIP_UNTESTED,   /* it should have been made; --strict fails it */
+	SKIP_UNMET_NEED, /* the machine lacks a program, a kernel option or a condition such as an idle CPU */
+	SKIP_NOT_APPLICABLE, /* this hardware has nothing for it, and no broken driver could make it seem so
+			      */
+	SKIP_KINDS,
+};
+
+/* Ends with NULL. */
+extern const char *const skip_kind_names[];
 
 #define VERDICT_COUNT (VERDICT_XPASS + 1)
 #define RESULTS_FORMAT 1
@@ -34,6 +46,9 @@ bool verdict_is_failure(enum verdict verdict);
 void result_set_verdict(json_t *result, enum verdict verdict);
 /* The verdict before --expect and --strict had their say. */
 enum verdict result_judged(const json_t *result);
+/* Both give SKIP_UNTESTED where the result names no kind. */
+enum skip_kind result_skip_kind(const json_t *result);
+enum skip_kind result_unchecked_kind(const json_t *result, const char *stage);
 /* Whether it failed only because --strict found something untested. */
 bool result_is_strict_failure(const json_t *result);
 /* Whether it failed beside other tests, and not when it was repeated alone. */

@@ -71,7 +71,7 @@ static void record(const struct test *test, struct evidence *evidence)
 	unsigned ctis_before = ctis_enabled(test->topology);
 
 	if (sink_has_catu(held->sink)) {
-		evidence_skip(evidence, "a refusal could leave the sink's CATU unusable");
+		evidence_needs(evidence, "a refusal could leave the sink's CATU unusable");
 		return;
 	}
 	intrusion.trial.label = REFUSED_TRIAL;

@@ -32,7 +32,7 @@ static void record(const struct test *test, struct evidence *evidence)
 	bool through_sysfs = test_is_variant(test, "sysfs");
 
 	if (through_sysfs && sink_has_catu(test->route->sink))
-		evidence_skip(evidence, "a CATU stays claimed for good when its ETR gets no buffer");
+		evidence_needs(evidence, "a CATU stays claimed for good when its ETR gets no buffer");
 	else if (sysfs_is_idle(test->topology, evidence) &&
 		 fault_injection_prepare(FAIL_OUTSIDE_PATH, evidence))
 		fault_injection_sweep(test, through_sysfs ? start_through_sysfs : start_through_perf,

@@ -23,7 +23,7 @@ static void record(const struct test *test, struct evidence *evidence)
 	struct driver_memory memory = driver_memory_read();
 
 	if (!memory.held) {
-		evidence_skip(evidence, "it needs the drivers as modules, debugfs and slab_debug=U");
+		evidence_needs(evidence, "it needs the drivers as modules, debugfs and slab_debug=U");
 	} else if (sysfs_is_idle(test->topology, evidence)) {
 		exercise_each_sink(test, evidence);
 		driver_state_observe(test->topology, state, "afterwards", evidence);

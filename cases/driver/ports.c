@@ -79,7 +79,7 @@ static void record(const struct test *test, struct evidence *evidence)
 
 	find_programmable_ports(test->route, found);
 	if (!found->ports.count)
-		evidence_skip(evidence, "no programmable link on the route");
+		evidence_not_applicable(evidence, "no programmable link on the route");
 	trial.binding = BIND_CPU;
 	trial.filters_to_workload = true;
 	trial.workload.bursts = 1;

@@ -183,13 +183,13 @@ static bool can_reload(const struct test *test, struct evidence *evidence)
 	const char *const dry_run[] = { "modprobe", "--show-depends", module, NULL };
 
 	if (!path_exists("/sys/module/%s/refcnt", module))
-		return evidence_skip(evidence, "the driver is not a module that can be unloaded");
+		return evidence_needs(evidence, "the driver is not a module that can be unloaded");
 	/* Its claim tag would stay set, and no route that needs it could start before the next boot. */
 	if ((strcmp(module, CTI_MODULE) == 0 || strcmp(module, CORE_MODULE) == 0) &&
 	    ctis_enabled(test->topology))
-		return evidence_skip(evidence, "a CTI is enabled");
+		return evidence_needs(evidence, "a CTI is enabled");
 	return tool_run(evidence, "modprobe", dry_run) == 0 ||
-	       evidence_skip(evidence, "modprobe could not load the module again");
+	       evidence_needs(evidence, "modprobe could not load the module again");
 }
 
 static void record(const struct test *test, struct evidence *evidence)

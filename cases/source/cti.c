@@ -130,9 +130,13 @@ static void record_channels(const struct test *test, struct evidence *evidence)
 	/* A debugger or a CTI that Linux does not know may be holding one. */
 	vec_for(peer, &peers)
 		channels &= ~device_number(*peer, CHANNELS_IN);
-	if (!channels && !evidence_is_abandoned(evidence))
-		evidence_skip(evidence,
-			      peers.count ? "every channel is in use" : "no other CTI is on its matrix");
+	if (!peers.count)
+		evidence_skip_as(evidence,
+				 topology_lacks_a_device(test->topology) ? SKIP_UNMET_NEED
+									 : SKIP_NOT_APPLICABLE,
+				 "no other CTI is on its matrix");
+	else if (!channels)
+		evidence_skip(evidence, "every channel is in use");
 	for (; channels && !evidence_is_abandoned(evidence); channels &= channels - 1)
 		try_channel(test->unit, &peers, __builtin_ctz(channels), evidence);
 	vec_free(&peers);

@@ -162,7 +162,7 @@ static bool choose_filter(struct session *session)
 		facts->read_words = USUAL_READS;
 		return true;
 	}
-	evidence_skip(session->evidence, "no device below the root port");
+	evidence_needs(session->evidence, "no device below the root port");
 	return false;
 }
 
@@ -249,13 +249,14 @@ static void judge_filter(const struct evidence *evidence, struct outcome *outcom
 			     "with status 4",
 			     facts->filter.address);
 	if (!total)
-		outcome_skip(outcome, "the link is idle");
+		outcome_needs(outcome, "the link is idle");
 	for (size_t i = 0; i < PTT_STREAMS && outcome_is_open(outcome); i++) {
 		bool function_is_requester =
 			ptt_streams[i].outbound == (ptt_streams[i].class == TLP_COMPLETION);
 
 		if (!entries[i] && (facts->filter.root_port || function_is_requester))
-			outcome_unchecked(outcome, ptt_streams[i].stage);
+			outcome_unchecked_as(outcome, facts->stimulus ? SKIP_UNTESTED : SKIP_UNMET_NEED,
+					     ptt_streams[i].stage);
 	}
 }
 

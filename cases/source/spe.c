@@ -104,7 +104,7 @@ static void judge_latency_filter(const struct evidence *evidence, const struct s
 				     "samples took that long",
 				     latency, slow_before, unfiltered->records.count);
 		else if (!samples.records.count)
-			outcome_unchecked(outcome, STAGE_LATENCY_FILTER);
+			outcome_unchecked_as(outcome, SKIP_UNMET_NEED, STAGE_LATENCY_FILTER);
 	}
 	spe_samples_free(&samples);
 }

@@ -124,7 +124,7 @@ static void record(const struct test *test, struct evidence *evidence)
 	pid_t writer = -1;
 
 	if (partner < 0) {
-		evidence_skip(evidence, "no CPU with another cache to share with");
+		evidence_not_applicable(evidence, "no CPU with another cache to share with");
 	} else if (sampling_begin(&sampling, &reader_loop, BURST_SAMPLES)) {
 		writer = sampled_spawn(&writer_loop, sampling.data, UINT64_MAX, partner, &error);
 		if (writer < 0)
@@ -145,10 +145,10 @@ static bool judge_sources(const struct spe_samples *samples, const struct conten
 	long long handovers = contention->handovers, partner = contention->partner;
 
 	if (!shared.with_source && !control.with_source)
-		return outcome_skip(outcome, "the core reports no data source");
+		return outcome_not_applicable(outcome, "the core reports no data source");
 	if (!spe_core_find(samples->midr)) {
 		outcome_detail(outcome, "MIDR %#" PRIx64, samples->midr);
-		return outcome_skip(outcome, "the core's data sources are unknown");
+		return outcome_needs(outcome, "the core's data sources are unknown");
 	}
 	outcome_detail(outcome,
 		       "from a peer: %zu of %zu loads of the shared line, %zu of %zu of the control line",
@@ -158,7 +158,7 @@ static bool judge_sources(const struct spe_samples *samples, const struct conten
 				    "the line at %#" PRIx64 ", which no other CPU touches, has peer sources",
 				    samples->data + CONTROL_LINE);
 	if (shared.peers < LEAST_PEERS && (uint64_t)handovers < handovers_needed(samples->period))
-		return outcome_skip(outcome, "the partner CPU was too busy to contend");
+		return outcome_needs(outcome, "the partner CPU was too busy to contend");
 	if (shared.peers < LEAST_PEERS)
 		return outcome_fail(outcome, STAGE_SOURCE,
 				    "the line at %#" PRIx64

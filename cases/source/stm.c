@@ -87,7 +87,7 @@ static void record_with_cpus(const struct test *test, struct stm_writer *writer,
 	trial_fit(&trial, LEAST_STEPS, STEP_BYTES * routes.count);
 	vec_for(route, &routes)
 		if (!device_number((*route)->source, "nr_addr_cmp"))
-			evidence_skip(evidence, "the tracer has no address comparators");
+			evidence_not_applicable(evidence, "the tracer has no address comparators");
 		else if (!evidence_is_abandoned(evidence) && sysfs_reset_tracer((*route)->source, evidence))
 			sysfs_keep_to_workload((*route)->source, evidence);
 	if (!evidence_is_abandoned(evidence) &&

@@ -17,7 +17,7 @@ static void record(const struct test *test, struct evidence *evidence)
 						    file_offset(workload_loop_branch(&trial.workload)));
 
 	if (!device_number(test->route->source, "nr_addr_cmp"))
-		evidence_skip(evidence, "the tracer has no address comparators");
+		evidence_not_applicable(evidence, "the tracer has no address comparators");
 	trial.filter = filter;
 	trial_run(&trial, evidence);
 }

@@ -26,7 +26,7 @@ static void record(const struct test *test, struct evidence *evidence)
 		return;
 	if (!undo_write(path, "0", &error)) {
 		if (errno == ENOENT || errno == EBUSY || errno == EPERM || errno == EOPNOTSUPP)
-			evidence_skip(evidence, "the CPU cannot go offline");
+			evidence_needs(evidence, "the CPU cannot go offline");
 		evidence_error(evidence, "%s", error.text);
 		return;
 	}

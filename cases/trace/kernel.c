@@ -87,7 +87,7 @@ static void record(const struct test *test, struct evidence *evidence)
 	struct trial trial = trial_for(test);
 
 	if (!walk.text) {
-		evidence_skip(evidence, "cannot read /proc/kcore");
+		evidence_needs(evidence, "cannot read /proc/kcore");
 		return;
 	}
 	trial.with_kernel = true;
@@ -117,7 +117,7 @@ static void judge_walk(const struct walk *walk, uint64_t bursts, struct outcome 
 			     " returns go back to a call: the trace does not fit the live text",
 			     walk->matching, walk->returns);
 	else if (!walk->kill_entry)
-		outcome_unchecked(outcome, STAGE_SYSTEM_CALLS);
+		outcome_unchecked_as(outcome, SKIP_UNMET_NEED, STAGE_SYSTEM_CALLS);
 	else if (walk->kills != bursts)
 		outcome_fail(outcome, STAGE_KERNEL,
 			     "expected " KILL_ENTRY " to run %" PRIu64 " times, seen %" PRIu64, bursts,

@@ -27,11 +27,11 @@ static void record_strobing(struct trial *trial, struct evidence *evidence)
 	autofree char *terms = xasprintf("%s,preset=1", event ?: "");
 
 	if (!event)
-		evidence_skip(evidence, "the kernel has no strobing configuration");
+		evidence_needs(evidence, "the kernel has no strobing configuration");
 	else if (device_number(source, "nr_cntr") < 2 || !device_number(source, "nrseqstate"))
-		evidence_skip(evidence, "the tracer has no counters to strobe with");
+		evidence_not_applicable(evidence, "the tracer has no counters to strobe with");
 	else if (trial_capacity(trial) < STROBING_SINK)
-		evidence_skip(evidence, "the sink is too small for several windows");
+		evidence_not_applicable(evidence, "the sink is too small for several windows");
 	trial->terms = terms;
 	trial_fit(trial, STROBING_STEPS, STROBING_STEP_BYTES);
 	trial_run(trial, evidence);
@@ -47,9 +47,9 @@ static void record(const struct test *test, struct evidence *evidence)
 		if (!test_is_variant(test, simple_options[i].variant))
 			continue;
 		if (!(device_number(test->route->source, "trcidr/trcidr0") >> simple_options[i].idr0_bit & 1))
-			evidence_skip(evidence, simple_options[i].lacking);
+			evidence_not_applicable(evidence, simple_options[i].lacking);
 		else if (!pmu_term_maximum(ETM_PMU, simple_options[i].term))
-			evidence_skip(evidence, "the kernel does not offer the option");
+			evidence_needs(evidence, "the kernel does not offer the option");
 		trial.terms = simple_options[i].term;
 		trial_fit(&trial, LEAST_STEPS, STEP_BYTES_WITH_OPTIONS);
 		trial_run(&trial, evidence);

@@ -14,14 +14,14 @@ static void record(const struct test *test, struct evidence *evidence)
 	trial.workload.steps = BURST_STEPS;
 	trial.workload.bursts = BURSTS;
 	if (trial_capacity(&trial) < (size_t)BURST_STEPS * STEP_BYTES)
-		evidence_skip(evidence, "the sink is too small to fill perf's queue");
+		evidence_not_applicable(evidence, "the sink is too small to fill perf's queue");
 	installed_perf_run(&trial, evidence);
 }
 
 static void judge(const struct evidence *evidence, struct outcome *outcome)
 {
 	if (!judge_perf_output(evidence, outcome))
-		outcome_skip(outcome, "no fragment ended as perf's queue filled");
+		outcome_needs(outcome, "no fragment ended as perf's queue filled");
 }
 
 static const struct test_case perf_queue = {

@@ -33,7 +33,7 @@ static void record(const struct test *test, struct evidence *evidence)
 	trial_span_sink(&trial);
 	trial.aux_size = recorder_round_size(AUX_SIZE);
 	if (trial_capacity(&trial) < 2 * trial.aux_size)
-		evidence_skip(evidence, "the sink is no larger than the smallest AUX buffer");
+		evidence_not_applicable(evidence, "the sink is no larger than the smallest AUX buffer");
 	trial.workload.steps = trial_calibrate(&trial, trial.aux_size * (12 + test->shrink) / 8, evidence);
 	trial_run(&trial, evidence);
 }

@@ -28,7 +28,7 @@ static void record(const struct test *test, struct evidence *evidence)
 	struct trial trial = trial_for(test);
 
 	if (test->sink->kind == KIND_SMB) {
-		evidence_skip(evidence, "the SMB driver has no snapshot mode");
+		evidence_not_applicable(evidence, "the SMB driver has no snapshot mode");
 		return;
 	}
 	trial.binding = BIND_CPU;

@@ -59,7 +59,7 @@ static void set_options(struct attempt *attempt)
 	else
 		return;
 	if (!attempt->options)
-		evidence_skip(attempt->evidence, "the tracer lacks the option");
+		evidence_not_applicable(attempt->evidence, "the tracer lacks the option");
 	set(attempt, "mode",
 	    xasprintf("%#x", MODE_STARTED | (attempt->options & TRCCONFIGR_BROADCAST ? MODE_BROADCAST : 0) |
 				     (attempt->options & TRCCONFIGR_TIMESTAMPS ? MODE_TIMESTAMPS : 0) |
@@ -73,7 +73,7 @@ static void cycle_cpu(const struct attempt *attempt)
 	struct error error;
 
 	if (!undo_write(path, "0", &error))
-		evidence_skip(attempt->evidence, "the CPU cannot go offline");
+		evidence_needs(attempt->evidence, "the CPU cannot go offline");
 	else
 		observe_errno(attempt->evidence, 0, attribute_write("1", "%s", path) ? 0 : errno,
 			      "bringing CPU %d back while its tracer is enabled", cpu);

@@ -66,7 +66,7 @@ static void record(const struct test *test, struct evidence *evidence)
 		size_t capacity = sink_capacity(test->sink, 0);
 
 		if (capacity < SMALLEST_TO_WRAP)
-			evidence_skip(evidence, "the sink is too small to resynchronise in");
+			evidence_not_applicable(evidence, "the sink is too small to resynchronise in");
 		trial.workload.steps = trial_calibrate(&trial, capacity * (11 + test->shrink) / 8, evidence);
 		trial.workload.bursts = 1;
 	}

@@ -23,11 +23,12 @@ struct owners {
 
 static void record(const struct test *test, struct evidence *evidence)
 {
-	const char *lacking = tracer_without_thread_ids(test->route->source);
 	struct trial trial = trial_for(test);
 
-	if (lacking)
-		evidence_skip(evidence, lacking);
+	if (!tracer_has_thread_ids(test->route->source))
+		evidence_not_applicable(evidence, "the tracer has no 32-bit thread IDs");
+	else if (!in_first_pid_namespace())
+		evidence_needs(evidence, "no thread IDs outside the first PID namespace");
 	trial.binding = BIND_CPU;
 	trial.terms = "contextid";
 	trial_fit(&trial, LEAST_STEPS, STEP_BYTES_WITH_OPTIONS);
@@ -64,7 +65,7 @@ static void judge(const struct evidence *evidence, struct outcome *outcome)
 		    outcome))
 		return;
 	if (facts->may_lack_ids && !owners.id_changes)
-		outcome_skip(outcome, "this kernel keeps no thread IDs where the tracer looks");
+		outcome_needs(outcome, "this kernel keeps no thread IDs where the tracer looks");
 	else if (owners.wrong_ranges)
 		outcome_fail(outcome, STAGE_THREADS,
 			     "expected thread %lld, seen %lld, on %" PRIu64 " ranges of the workload",

@@ -26,9 +26,9 @@ static void record(const struct test *test, struct evidence *evidence)
 	struct trial trial = trial_for(test);
 
 	if (!(device_number(test->route->source, "trcidr/trcidr0") & TRCIDR0_TSSIZE))
-		evidence_skip(evidence, "the tracer has no timestamps");
+		evidence_not_applicable(evidence, "the tracer has no timestamps");
 	else if (!device_number(test->route->source, "nr_cntr"))
-		evidence_skip(evidence, "the tracer has no counter to time them with");
+		evidence_not_applicable(evidence, "the tracer has no counter to time them with");
 	trial.terms = terms;
 	trial.after_burst = let_time_pass;
 	trial_fit(&trial, LEAST_STEPS / BURSTS, STEP_BYTES_WITH_OPTIONS);

@@ -23,9 +23,9 @@ static void record(const struct test *test, struct evidence *evidence)
 	size_t room = trial_capacity(&trial) / (is_trbe ? 2 : 1);
 
 	if (test->sink->kind == KIND_SMB)
-		evidence_skip(evidence, "an SMB does not report a wrap");
+		evidence_not_applicable(evidence, "an SMB does not report a wrap");
 	else if (room < SMALLEST_SINK)
-		evidence_skip(evidence, "the sink is too small to resynchronise in");
+		evidence_not_applicable(evidence, "the sink is too small to resynchronise in");
 
 	unsigned steps = trial_calibrate(&trial, room * 11 / 8, evidence);
 

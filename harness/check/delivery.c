@@ -80,7 +80,7 @@ static bool check_sink(const struct recording *recording, struct outcome *outcom
 		const char *wanted = route->sink, *used = route->sink_used;
 
 		if (!used)
-			outcome_unchecked(outcome, STAGE_SINK);
+			outcome_unchecked_as(outcome, SKIP_UNMET_NEED, STAGE_SINK);
 		else if (strcmp(wanted, used) != 0)
 			return outcome_fail(outcome, STAGE_SINK, "expected %s, %s, and the kernel used %s",
 					    wanted, named ? "which we named" : "the documented default",

@@ -54,7 +54,7 @@ static bool check_statuses(const struct evidence *evidence, struct outcome *outc
 		/* How a perf without OpenCSD meets AUXTRACE_INFO, where its build options do not name the
 		 * library. */
 		if (strstr(tool->complaint, "failed to process type: 70") && !strstr(features, "libopencsd"))
-			return outcome_skip(outcome, "perf was built without OpenCSD");
+			return outcome_needs(outcome, "perf was built without OpenCSD");
 		if (strstr(tool->complaint, "perf_event_paranoid"))
 			return outcome_error(outcome, STAGE_PERF, "no right to trace: %s", tool->complaint);
 		return outcome_fail(outcome, STAGE_PERF, "perf ended with status %lld at the step %s: %s",

@@ -10,7 +10,7 @@ void verdict_on_recording(const struct evidence *evidence, struct outcome *outco
 	else if (evidence->error)
 		outcome_error(outcome, STAGE_SETUP, "%s", evidence->error);
 	else if (evidence->skip)
-		outcome_skip(outcome, evidence->skip);
+		outcome_skip_as(outcome, evidence->skip_kind, evidence->skip);
 	else
 		evidence->test_case->judge(evidence, outcome);
 }

@@ -85,22 +85,24 @@ struct tracer tracer_read(const struct route *route)
 	return tracer;
 }
 
-const char *tracer_without_thread_ids(const struct device *source)
+bool tracer_has_thread_ids(const struct device *source)
 {
 	struct perf_event_attr attr = { 0 };
 	struct error ignored;
-	struct stat pids;
 
 	/* A kernel at EL2 keeps the thread's ID where the tracer finds the VMID. */
 	pmu_configure(ETM_PMU, "contextid", &attr, &ignored);
 
 	unsigned size_shift = tracer_config(&attr) & TRCCONFIGR_VMID ? TRCIDR2_VMIDSIZE : TRCIDR2_CIDSIZE;
 
-	if ((device_number(source, "trcidr/trcidr2") >> size_shift & 0x1f) != sizeof(uint32_t))
-		return "the tracer has no 32-bit thread IDs";
-	if (stat("/proc/self/ns/pid", &pids) == 0 && pids.st_ino != FIRST_PID_NAMESPACE)
-		return "no thread IDs outside the first PID namespace";
-	return NULL;
+	return (device_number(source, "trcidr/trcidr2") >> size_shift & 0x1f) == sizeof(uint32_t);
+}
+
+bool in_first_pid_namespace(void)
+{
+	struct stat pids;
+
+	return stat("/proc/self/ns/pid", &pids) != 0 || pids.st_ino == FIRST_PID_NAMESPACE;
 }
 
 bool kernel_may_trace_no_thread_ids(void)

@@ -27,8 +27,9 @@ char *device_answer(const struct device *device, const char *file);
 
 /* The ID registers, with the trace ID of a kernel that sends no HW_ID record. The CPU must be online. */
 struct tracer tracer_read(const struct route *route);
-/* Why the term contextid would have no effect, or NULL. */
-const char *tracer_without_thread_ids(const struct device *source);
+/* The term contextid has an effect only if both hold. */
+bool tracer_has_thread_ids(const struct device *source);
+bool in_first_pid_namespace(void);
 /*
  * Before Linux 5.12, contextid always means CONTEXTIDR_EL1. That holds no thread ID if the kernel runs at
  * EL2, and nothing tells user space whether it does.

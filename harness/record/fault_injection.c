@@ -84,13 +84,13 @@ bool fault_injection_prepare(enum failing_allocations which, struct evidence *ev
 {
 	/* Before 6.2 the countdown ignores the filter, and would fail any allocation of ours. */
 	if (!path_exists(FAILSLAB_FOLDER "/require-start") || kernel_is_before(6, 2))
-		return evidence_skip(evidence, "it needs Linux 6.2, debugfs, CONFIG_FAILSLAB and "
-					       "CONFIG_FAULT_INJECTION_STACKTRACE_FILTER");
+		return evidence_needs(evidence, "it needs Linux 6.2, debugfs, CONFIG_FAILSLAB and "
+						"CONFIG_FAULT_INJECTION_STACKTRACE_FILTER");
 
 	struct range core, path, nothing = { 0 };
 
 	if (!find_code(&core, &path))
-		return evidence_skip(evidence, "/proc/kallsyms shows no address in a module coresight");
+		return evidence_needs(evidence, "/proc/kallsyms shows no address in a module coresight");
 	return set_range("require", which == FAIL_IN_PATH ? path : core, evidence) &&
 	       set_range("reject", which == FAIL_IN_PATH ? nothing : path, evidence) &&
 	       set("ignore-gfp-wait", "N", evidence) && set("verbose", "0", evidence);

@@ -18,12 +18,12 @@ static bool perf_can_decode(struct evidence *evidence)
 	/* Some distributions install a script by that name, which fails unless a perf for this kernel is
 	 * there. */
 	if (RUN(evidence, "version", "version", "--build-options") != 0)
-		return evidence_skip(evidence, "no perf");
+		return evidence_needs(evidence, "no perf");
 
 	autofree char *features = evidence_tool_output(evidence, "version");
 
 	return !strstr(features, "libopencsd: [ OFF") ||
-	       evidence_skip(evidence, "perf was built without OpenCSD");
+	       evidence_needs(evidence, "perf was built without OpenCSD");
 }
 
 static void run_perf(const struct trial *trial, const struct trial_facts *facts, struct evidence *evidence)

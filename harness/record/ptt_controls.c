@@ -121,7 +121,7 @@ void ptt_observe_rescan(const struct ptt_pmu *pmu, struct evidence *evidence)
 		if (!filter->root_port && pci_function_is_unused(filter->address))
 			unused = filter;
 	if (!unused) {
-		evidence_skip(evidence, "every PCI function has a driver");
+		evidence_needs(evidence, "every PCI function has a driver");
 		return;
 	}
 	if (!pci_remove(unused->address, evidence))

@@ -96,7 +96,7 @@ bool sysfs_reset_tracer(const struct device *tracer, struct evidence *evidence)
 
 	/* perf goes on expecting the old ID, so every later capture of this CPU would be lost. */
 	if (kernel_is_before(6, 3))
-		return evidence_skip(evidence, "on this kernel a reset changes the trace ID for good");
+		return evidence_needs(evidence, "on this kernel a reset changes the trace ID for good");
 	for (size_t i = 0; i < ARRAY_SIZE(kept); i++) {
 		autofree char *path = xasprintf(DEVICE_FOLDER "/%s/%s", tracer->name, kept[i]);
 
@@ -126,7 +126,7 @@ bool sysfs_keep_to_workload(const struct device *tracer, struct evidence *eviden
 bool sysfs_prepare(const struct test *test, struct evidence *evidence)
 {
 	if (!device_number(test->route->source, "nr_addr_cmp"))
-		return evidence_skip(evidence, "the tracer has no address comparators");
+		return evidence_not_applicable(evidence, "the tracer has no address comparators");
 	return sysfs_is_idle(test->topology, evidence) && sysfs_reset_tracer(test->route->source, evidence) &&
 	       sysfs_set(test->route->sink, "enable_sink", "1", evidence);
 }

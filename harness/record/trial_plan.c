@@ -188,7 +188,7 @@ struct trial_facts *trial_describe(const struct trial *trial, struct evidence *e
 	trial_image(evidence);
 	if (trial->binding == BIND_TASK &&
 	    !route_gets_thread_trace_id(trial->test->topology, trial->test->route))
-		evidence_skip(evidence, "earlier CPUs take all the sink's trace IDs");
+		evidence_not_applicable(evidence, "earlier CPUs take all the sink's trace IDs");
 	vec_for(route, &facts->routes)
 		if (topology_search_would_loop(trial->test->topology,
 					       trial->binding == BIND_TASK ? -1 : route->cpu, trial->sink))

@@ -141,6 +141,16 @@ static const struct machine_part *gap_in_source(const struct plan *plan, const s
 	return NULL;
 }
 
+/* A lost device or an offline CPU can also leave a case without tests. */
+static enum skip_kind kind_of_lack(const struct plan *plan, const struct source *source)
+{
+	vec_for(part, &plan->parts)
+		if (part->source == source &&
+		    (is_gap(part) || (!part->left_out && scope_cpu_obstacle(&plan->scope, part->cpu))))
+			return SKIP_UNTESTED;
+	return machine_can_trace(plan->scope.topology) ? SKIP_NOT_APPLICABLE : SKIP_UNTESTED;
+}
+
 static void add_case(struct plan *plan, const struct test_case *test_case)
 {
 	const struct selection *selection = plan->selection;
@@ -156,6 +166,7 @@ static void add_case(struct plan *plan, const struct test_case *test_case)
 		   (names_tests(selection) || !test_case->skips_only_by_name)) {
 		/* A case that was asked for answers, if only to say that the board has nothing for it. */
 		skip.skip = test_case->lacking ?: "no recordable route";
+		skip.skip_kind = kind_of_lack(plan, test_case->over->source);
 		skip.left_out = only_options_leave_it_out(plan, test_case);
 	}
 	if (skip.skip)

@@ -15,7 +15,7 @@ typedef VEC(struct evidence *) evidence_list;
 struct tally {
 	json_int_t runs, failures, overflows, losses;
 	json_int_t of[VERDICT_COUNT]; /* as judged */
-	struct stage_set unchecked;
+	struct outcome unchecked;     /* holds only the checks that any repeat could not make */
 };
 
 /* False if there is no gentler workload, or if it would not help. */
@@ -165,17 +165,19 @@ static void count(struct tally *tally, const json_t *result)
 	tally->overflows += member_number(result, "overflows", 0);
 	tally->losses += member_number(result, "losses", 0);
 	for (int stage = 0; stage < STAGES; stage++)
-		tally->unchecked.has[stage] |= unchecked.has[stage];
+		if (unchecked.has[stage])
+			outcome_unchecked_as(&tally->unchecked,
+					     result_unchecked_kind(result, stage_name(stage)), stage);
 }
 
 static void report(const struct tally *tally, json_t *result)
 {
 	json_auto_t *verdicts = json_object();
 
-	json_object_update_new(result,
-			       json_pack("{s:I, s:I, s:I, s:I, s:o}", "runs", tally->runs, "failures",
-					 tally->failures, "overflows", tally->overflows, "losses",
-					 tally->losses, "unchecked", stage_set_to_json(&tally->unchecked)));
+	json_object_update_new(result, json_pack("{s:I, s:I, s:I, s:I}", "runs", tally->runs, "failures",
+						 tally->failures, "overflows", tally->overflows, "losses",
+						 tally->losses));
+	outcome_report_unchecked(&tally->unchecked, result);
 	for (int verdict = 0; verdict < VERDICT_COUNT; verdict++)
 		if (tally->of[verdict])
 			json_object_set_new(verdicts, verdict_name(verdict),
@@ -219,7 +221,7 @@ json_t *repeats_skip(const struct run_state *state, const struct test *test, con
 	struct evidence *evidence = attempt_blank_evidence(state, &(struct attempt){ .test = *test });
 	struct outcome outcome = { 0 };
 
-	outcome_skip(&outcome, test->skip);
+	outcome_skip_as(&outcome, test->skip_kind, test->skip);
 
 	json_t *result = verdict_conclude(evidence, &outcome);
 

@@ -74,7 +74,7 @@ struct test_case {
 	bool (*applies)(const struct test *test);
 	/* Optional: picks tests that run after those of every case, since they would spoil them. */
 	bool (*runs_last)(const struct test *test);
-	const char *lacking;     /* the reason to skip when that leaves no test */
+	const char *lacking;     /* why the case does not apply, when that leaves no test */
 	bool skips_only_by_name; /* --all then adds no such skip, since most machines lack the hardware */
 	enum concern concerns;
 	enum plainness plainness;
@@ -117,7 +117,8 @@ struct test {
 	const route_list *usable; /* the routes that the options allow and whose CPUs we can run on */
 	const char *stimulus;     /* the user's command that gives its source something to trace, or NULL */
 	const char *skip;         /* why it will not run */
-	bool left_out;            /* the skip follows from the options, and not from the machine */
+	enum skip_kind skip_kind;
+	bool left_out; /* the skip follows from the options, and not from the machine */
 
 	/* Of this attempt. */
 	uint64_t seed;

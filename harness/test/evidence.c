@@ -18,11 +18,28 @@ bool evidence_is_abandoned(const struct evidence *evidence)
 	return evidence->skip || evidence->error;
 }
 
+bool evidence_skip_as(struct evidence *evidence, enum skip_kind kind, const char *reason)
+{
+	if (!evidence_is_abandoned(evidence)) {
+		evidence->skip = xstrdup(reason);
+		evidence->skip_kind = kind;
+	}
+	return false;
+}
+
 bool evidence_skip(struct evidence *evidence, const char *reason)
 {
-	if (!evidence_is_abandoned(evidence))
-		evidence->skip = xstrdup(reason);
-	return false;
+	return evidence_skip_as(evidence, SKIP_UNTESTED, reason);
+}
+
+bool evidence_needs(struct evidence *evidence, const char *reason)
+{
+	return evidence_skip_as(evidence, SKIP_UNMET_NEED, reason);
+}
+
+bool evidence_not_applicable(struct evidence *evidence, const char *reason)
+{
+	return evidence_skip_as(evidence, SKIP_NOT_APPLICABLE, reason);
 }
 
 bool evidence_error(struct evidence *evidence, const char *format, ...)

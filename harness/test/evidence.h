@@ -6,6 +6,7 @@
 #pragma once
 
 #include "harness/test/facts.h"
+#include "results/results.h"
 
 struct test_case;
 
@@ -131,6 +132,7 @@ struct evidence {
 
 	/* With either of these, the judge is not asked. */
 	char *skip, *error;
+	enum skip_kind skip_kind;
 	char *damage; /* what is wrong with the saved facts */
 	char *not_restored;
 	struct log_facts kernel_log;
@@ -157,9 +159,14 @@ struct evidence *evidence_read_facts(const struct test_case *test_case, const js
 /* The same for the case that `json` names. NULL for another format or an unknown case. */
 struct evidence *evidence_from_json(const json_t *json, struct error *error);
 
-/* Either ends the test without judge() being asked. A skip's reason is short and constant. Both give false.
+/*
+ * Each ends the test without judge() being asked, and gives false. A skip's reason is short and constant. The
+ * first three skip as SKIP_UNTESTED, SKIP_UNMET_NEED and SKIP_NOT_APPLICABLE.
  */
 bool evidence_skip(struct evidence *evidence, const char *reason);
+bool evidence_needs(struct evidence *evidence, const char *reason);
+bool evidence_not_applicable(struct evidence *evidence, const char *reason);
+bool evidence_skip_as(struct evidence *evidence, enum skip_kind kind, const char *reason);
 bool evidence_error(struct evidence *evidence, const char *format, ...) PRINTF(2);
 bool evidence_is_abandoned(const struct evidence *evidence);
 bool evidence_is_variant(const struct evidence *evidence, const char *variant);

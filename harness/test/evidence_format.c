@@ -123,6 +123,7 @@ static const struct fact_table identity_table = FACT_TABLE(struct evidence,
 static const struct fact_table evidence_table = FACT_TABLE(struct evidence,
 	FACT(struct evidence, version),
 	FACT(struct evidence, skip, OPTIONAL),
+	FACT_OF(FACT_CHOICE, struct evidence, skip_kind, .choices = skip_kind_names, OPTIONAL),
 	FACT(struct evidence, error, OPTIONAL),
 	FACT(struct evidence, not_restored, OPTIONAL),
 	FACT_OF(FACT_MAP, struct evidence, trials, .table = &trial_table, OPTIONAL),
@@ -177,6 +178,8 @@ json_t *evidence_to_json(const struct evidence *evidence)
 
 	json_object_update_new(json, evidence_identity(evidence));
 	facts_write(&evidence_table, evidence, json);
+	if (!evidence->skip)
+		json_object_del(json, "skip_kind");
 	if (!evidence->kernel_log.lines.count)
 		json_object_set_new(json, "kernel_log",
 				    evidence->kernel_log.readable ? json_array() : json_null());

@@ -62,13 +62,29 @@ bool outcome_error(struct outcome *outcome, enum stage stage, const char *format
 	return false;
 }
 
-bool outcome_skip(struct outcome *outcome, const char *reason)
+bool outcome_skip_as(struct outcome *outcome, enum skip_kind kind, const char *reason)
 {
 	if (weight_of(outcome) == WEIGHT_NOTHING) {
 		outcome->verdict = VERDICT_SKIP;
+		outcome->skip_kind = kind;
 		snprintf(outcome->reason, sizeof(outcome->reason), "%s", reason);
 	}
 	return false;
+}
+
+bool outcome_skip(struct outcome *outcome, const char *reason)
+{
+	return outcome_skip_as(outcome, SKIP_UNTESTED, reason);
+}
+
+bool outcome_needs(struct outcome *outcome, const char *reason)
+{
+	return outcome_skip_as(outcome, SKIP_UNMET_NEED, reason);
+}
+
+bool outcome_not_applicable(struct outcome *outcome, const char *reason)
+{
+	return outcome_skip_as(outcome, SKIP_NOT_APPLICABLE, reason);
 }
 
 bool outcome_flagged_loss(struct outcome *outcome, enum flagged_loss loss, enum verdict verdict,
@@ -135,9 +151,16 @@ void outcome_detail(struct outcome *outcome, const char *format, ...)
 	outcome->detail_count++;
 }
 
+void outcome_unchecked_as(struct outcome *outcome, enum skip_kind kind, enum stage stage)
+{
+	if (!outcome->unchecked.has[stage] || kind < outcome->unchecked_kinds[stage])
+		outcome->unchecked_kinds[stage] = kind;
+	outcome->unchecked.has[stage] = true;
+}
+
 void outcome_unchecked(struct outcome *outcome, enum stage stage)
 {
-	outcome->unchecked.has[stage] = true;
+	outcome_unchecked_as(outcome, SKIP_UNTESTED, stage);
 }
 
 static void report_text(json_t *result, const char *key, const char *text)
@@ -154,6 +177,19 @@ static void report_list(json_t *result, const char *key, json_t *list)
 	json_decref(list);
 }
 
+void outcome_report_unchecked(const struct outcome *outcome, json_t *result)
+{
+	json_auto_t *kinds = json_object();
+
+	for (enum stage stage = STAGE_NONE; stage < STAGES; stage++)
+		if (outcome->unchecked.has[stage])
+			report_text(kinds, stage_name(stage),
+				    skip_kind_names[outcome->unchecked_kinds[stage]]);
+	json_object_set_new(result, "unchecked", stage_set_to_json(&outcome->unchecked));
+	if (json_object_size(kinds))
+		json_object_set(result, "unchecked_kinds", kinds);
+}
+
 void outcome_report(const struct outcome *outcome, json_t *result)
 {
 	const struct known_bug_entry *bug = &known_bugs[outcome->known_bug];
@@ -168,7 +204,9 @@ void outcome_report(const struct outcome *outcome, json_t *result)
 	report_text(result, "reason", bug->reason ?: outcome->reason);
 	report_text(result, "known_bug", bug->name);
 	report_text(result, "message", outcome->message);
-	json_object_set_new(result, "unchecked", stage_set_to_json(&outcome->unchecked));
+	if (outcome->verdict == VERDICT_SKIP)
+		report_text(result, "skip_kind", skip_kind_names[outcome->skip_kind]);
+	outcome_report_unchecked(outcome, result);
 	report_list(result, "also_failed", stage_set_to_json(&outcome->also_failed));
 	report_list(result, "details", details);
 	report_list(result, "failing_cpus", cpus);

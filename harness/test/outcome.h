@@ -22,6 +22,7 @@ struct outcome {
 	enum stage stage;
 	char message[1024];
 	char reason[160]; /* of a skip */
+	enum skip_kind skip_kind;
 	enum flagged_loss loss;
 	enum known_bug known_bug; /* of an xfail */
 	bool inconclusive;        /* the situation that the test is about did not arise */
@@ -34,6 +35,7 @@ struct outcome {
 	const char *provoked_line;
 
 	struct stage_set unchecked;
+	enum skip_kind unchecked_kinds[STAGES];
 	struct stage_set also_failed; /* besides `stage` */
 	struct cpus failing_cpus;     /* of a test that has several */
 
@@ -47,8 +49,11 @@ bool outcome_is_open(const struct outcome *outcome);
 /* These return false, so that a check can end with `return outcome_fail(...)`. */
 bool outcome_fail(struct outcome *outcome, enum stage stage, const char *format, ...) PRINTF(3);
 bool outcome_error(struct outcome *outcome, enum stage stage, const char *format, ...) PRINTF(3);
-/* `reason` is short and constant. */
+/* `reason` is short and constant. The first three skip as evidence_skip() and its relatives do. */
 bool outcome_skip(struct outcome *outcome, const char *reason);
+bool outcome_needs(struct outcome *outcome, const char *reason);
+bool outcome_not_applicable(struct outcome *outcome, const char *reason);
+bool outcome_skip_as(struct outcome *outcome, enum skip_kind kind, const char *reason);
 /* `verdict` is what the loss comes to if it outlasts the retries. */
 bool outcome_flagged_loss(struct outcome *outcome, enum flagged_loss loss, enum verdict verdict,
 			  enum stage stage, const char *format, ...) PRINTF(5);
@@ -66,7 +71,11 @@ void outcome_add_failure(struct outcome *outcome, enum verdict verdict, enum sta
 			 const char *message);
 
 void outcome_detail(struct outcome *outcome, const char *format, ...) PRINTF(2);
+/* One check could not be made. The first is for SKIP_UNTESTED. */
 void outcome_unchecked(struct outcome *outcome, enum stage stage);
+void outcome_unchecked_as(struct outcome *outcome, enum skip_kind kind, enum stage stage);
 
 /* Adds the verdict and what explains it to a result. */
 void outcome_report(const struct outcome *outcome, json_t *result);
+/* Only the part of that which tells of the checks that were not made. */
+void outcome_report_unchecked(const struct outcome *outcome, json_t *result);

@@ -248,7 +248,8 @@ static bool choose_event(const struct topology *topology, const struct event_req
 		if (!sink_hash(route->sink, &hash, error))
 			return false;
 
-		bool lacks_ids = kernel_may_trace_no_thread_ids() || tracer_without_thread_ids(route->source);
+		bool lacks_ids = kernel_may_trace_no_thread_ids() || !tracer_has_thread_ids(route->source) ||
+				 !in_first_pid_namespace();
 
 		*choice = (struct event_choice){
 			.pmu = ETM_PMU,

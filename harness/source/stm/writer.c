@@ -50,16 +50,16 @@ static char *find_policy(const struct device *stm, struct evidence *evidence)
 	struct error error;
 
 	if (!path_exists(POLICIES)) {
-		evidence_skip(evidence, "configfs is not mounted on /sys/kernel/config");
+		evidence_needs(evidence, "configfs is not mounted on /sys/kernel/config");
 	} else if (path) {
 		autofree char *protocol = attribute_text("%s/protocol", path);
 
 		if (protocol && strcmp(protocol, PROTOCOL) != 0)
-			evidence_skip(evidence, "the STM's policy has another protocol than " PROTOCOL);
+			evidence_needs(evidence, "the STM's policy has another protocol than " PROTOCOL);
 	} else if (!undo_make_folder(path = xasprintf(POLICIES "/%s:" PROTOCOL ".csroute", stm->name),
 				     &error)) {
 		if (errno == ENODEV)
-			evidence_skip(evidence, "the module stm_" PROTOCOL " is not loaded");
+			evidence_needs(evidence, "the module stm_" PROTOCOL " is not loaded");
 		else
 			evidence_error(evidence, "%s", error.text);
 	}
@@ -83,7 +83,7 @@ bool stm_writer_prepare(struct stm_writer *writer, const struct test *test, stru
 	uint64_t share = channels / width / MESSAGE_WRITERS;
 
 	if (!share)
-		return evidence_skip(evidence, "the STM has too few channels");
+		return evidence_not_applicable(evidence, "the STM has too few channels");
 	for (unsigned i = 0; i < MESSAGE_WRITERS; i++) {
 		uint64_t first = (i * share + random_below(&state, share)) * width;
 
