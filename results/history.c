@@ -104,7 +104,7 @@ static void add_result(struct history *history, const json_t *result)
 		autofree char *summary = result_summary(result);
 
 		cell.summary = json_text(summary);
-		cell.mixed = (failures > 0 && failures < repeats) || result_failed_only_in_company(result);
+		cell.mixed = (failures > 0 && failures < repeats) || result_failed_only_in_parallel(result);
 	}
 	/* A hang can be blamed on a test that already has a result. */
 	if (row->cells.count && row->cells.items[row->cells.count - 1].run == cell.run)

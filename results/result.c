@@ -244,24 +244,24 @@ static void tell_retries(struct teller teller, const json_t *retries)
 					member_text(retry, "stage"), member_text(retry, "message")));
 }
 
-bool result_failed_only_in_company(const json_t *result)
+bool result_failed_only_in_parallel(const json_t *result)
 {
 	return *member_text(result, "alone") &&
 	       !verdict_is_failure(verdict_named(member_text(result, "alone")));
 }
 
-static void tell_company(struct teller teller, const json_t *result)
+static void tell_parallel(struct teller teller, const json_t *result)
 {
 	autofree char *others = list_text(json_object_get(result, "recorded_with"), EXPLAINED_TESTS_SHOWN);
 
-	if (result_failed_only_in_company(result))
-		tell_and_free(teller, "company",
+	if (result_failed_only_in_parallel(result))
+		tell_and_free(teller, "in parallel",
 			      xasprintf("it failed only while other routes recorded too (%s); alone, the "
 					"verdict was %s",
 					others, member_text(result, "alone")));
 	else if (*member_text(result, "alone"))
 		tell_and_free(
-			teller, "company",
+			teller, "in parallel",
 			xasprintf("other routes recorded too (%s); alone, it failed in another way", others));
 }
 
@@ -286,7 +286,7 @@ void result_facts(const json_t *result, fact_visitor *visit, void *context)
 			xasprintf("%lld, of which %lld failed", runs, member_number(result, "failures", 0)));
 	tell_verdicts(teller, json_object_get(result, "verdicts"));
 	tell_retries(teller, json_object_get(result, "retries"));
-	tell_company(teller, result);
+	tell_parallel(teller, result);
 	if (overflows)
 		tell_and_free(teller, "overflows", xasprintf("%lld", overflows));
 	if (member_number(result, "losses", 0))

@@ -52,7 +52,7 @@ enum skip_kind result_unchecked_kind(const json_t *result, const char *stage);
 /* Whether it failed only because --strict found something untested. */
 bool result_is_strict_failure(const json_t *result);
 /* Whether it failed beside other tests, and not when it was repeated alone. */
-bool result_failed_only_in_company(const json_t *result);
+bool result_failed_only_in_parallel(const json_t *result);
 void result_add_detail(json_t *result, const char *format, ...) PRINTF(2);
 /* The name with '_' for whatever lies outside [A-Za-z0-9_.-], for the caller to free. */
 char *result_plain_name(const json_t *result);

@@ -22,10 +22,10 @@ static route_list cpu_routes(const struct test *test)
 static bool applies(const struct test *test)
 {
 	route_list routes = cpu_routes(test);
-	bool has_company = routes.count;
+	bool has_cpu_routes = routes.count;
 
 	vec_free(&routes);
-	return has_company || test_is_variant(test, ALONE);
+	return has_cpu_routes || test_is_variant(test, ALONE);
 }
 
 static void write_first_third(void *context)

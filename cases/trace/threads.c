@@ -6,17 +6,17 @@
 #include "harness/harness.h"
 
 struct thread_facts {
-	long long tester; /* our own thread's ID */
+	long long own_thread;
 	bool may_lack_ids;
 };
 
 static const struct fact_table facts_table =
-	FACT_TABLE(struct thread_facts, FACT(struct thread_facts, tester),
+	FACT_TABLE(struct thread_facts, FACT_AS(struct thread_facts, own_thread, "tester"),
 		   FACT(struct thread_facts, may_lack_ids, .optional = true));
 
 struct owners {
-	long long workload, tester, wrong;
-	uint64_t wrong_ranges, tester_seen;
+	long long workload, own_thread, wrong;
+	uint64_t wrong_ranges, own_thread_seen;
 	long long first; /* the ID of the first code, or -1 */
 	bool id_changes;
 };
@@ -48,7 +48,7 @@ static void observe(void *context, const struct element *element)
 	}
 	if (element->type == ELEMENT_RANGE && id != owners->workload && !owners->wrong_ranges++)
 		owners->wrong = id;
-	owners->tester_seen += element->type == ELEMENT_UNREADABLE && id == owners->tester;
+	owners->own_thread_seen += element->type == ELEMENT_UNREADABLE && id == owners->own_thread;
 }
 
 static void judge(const struct evidence *evidence, struct outcome *outcome)
@@ -56,7 +56,7 @@ static void judge(const struct evidence *evidence, struct outcome *outcome)
 	const struct trial_facts *trial = evidence_trial(evidence, MAIN_TRIAL);
 	const struct thread_facts *facts = evidence->facts;
 	struct owners owners = { .workload = trial && trial->routes.count ? trial->routes.items[0].pid : -1,
-				 .tester = facts->tester,
+				 .own_thread = facts->own_thread,
 				 .first = -1 };
 
 	if (!judge_trial(
@@ -70,9 +70,10 @@ static void judge(const struct evidence *evidence, struct outcome *outcome)
 		outcome_fail(outcome, STAGE_THREADS,
 			     "expected thread %lld, seen %lld, on %" PRIu64 " ranges of the workload",
 			     owners.workload, owners.wrong, owners.wrong_ranges);
-	else if (!owners.tester_seen)
+	else if (!owners.own_thread_seen)
 		outcome_fail(outcome, STAGE_THREADS,
-			     "thread %lld ran between the bursts, but no trace has its ID", owners.tester);
+			     "thread %lld ran between the bursts, but no trace has its ID",
+			     owners.own_thread);
 }
 
 static const struct test_case threads = {

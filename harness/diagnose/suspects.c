@@ -110,7 +110,7 @@ static bool accuses_the_board(const json_t *result)
 	enum verdict verdict = result_verdict(result);
 
 	return (verdict == VERDICT_FAIL || verdict == VERDICT_TIMEOUT) &&
-	       blame_of(result) != BLAMES_NOTHING && !result_failed_only_in_company(result);
+	       blame_of(result) != BLAMES_NOTHING && !result_failed_only_in_parallel(result);
 }
 
 static void collect(struct inquiry *inquiry, const json_t *results)

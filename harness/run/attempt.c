@@ -24,7 +24,7 @@
 #define HEAP_KEPT (4 << 20)
 #define SETTLING_MILLISECONDS 20
 
-/* The tester is a fork of the runner, so it can follow these pointers. */
+/* The worker is a fork of the runner, so it can follow these pointers. */
 struct job {
 	const struct run_state *state;
 	struct attempt attempt;
@@ -123,7 +123,7 @@ static void record_and_judge(const struct job *job)
 	evidence_free(evidence);
 }
 
-static void be_the_tester(void *context)
+static void be_the_worker(void *context)
 {
 	struct job *job = context;
 
@@ -151,66 +151,66 @@ static char *restore_machine(struct run_state *state, const struct test *test)
 	return xstrdup(error.text);
 }
 
-void tester_dismiss(struct tester *tester)
+void worker_dismiss(struct worker *worker)
 {
-	if (tester->pid)
-		isolate_is_over(tester->pid, &(struct timespec){ 0 }, &(struct isolated){ 0 });
-	handover_close(tester->handover);
-	tester->handover = NULL;
-	tester->pid = 0;
-	tester->attempts = 0;
+	if (worker->pid)
+		isolate_is_over(worker->pid, &(struct timespec){ 0 }, &(struct isolated){ 0 });
+	handover_close(worker->handover);
+	worker->handover = NULL;
+	worker->pid = 0;
+	worker->attempts = 0;
 }
 
-void attempt_start(const struct run_state *state, struct attempt *attempt, struct tester *tester,
+void attempt_start(const struct run_state *state, struct attempt *attempt, struct worker *worker,
 		   const struct cpus *judging_cpus)
 {
 	attempt->test.seed = seed_for(state->seed, attempt);
-	tester->stays &= ++tester->attempts < MOST_ATTEMPTS_IN_A_PROCESS;
+	worker->stays &= ++worker->attempts < MOST_ATTEMPTS_IN_A_PROCESS;
 
 	struct job job = { .state = state,
 			   .attempt = *attempt,
-			   .handover = tester->handover,
-			   .stays = tester->stays,
+			   .handover = worker->handover,
+			   .stays = worker->stays,
 			   .moves = judging_cpus };
 
 	if (judging_cpus)
 		job.judging_cpus = *judging_cpus;
-	if (tester->pid && handover_give_job(tester->handover, &job, sizeof(job)))
+	if (worker->pid && handover_give_job(worker->handover, &job, sizeof(job)))
 		return;
-	tester_dismiss(tester);
-	job.handover = tester->handover = handover_open(&tester->error);
-	if (tester->handover)
-		tester->pid = isolate_start(be_the_tester, &job);
+	worker_dismiss(worker);
+	job.handover = worker->handover = handover_open(&worker->error);
+	if (worker->handover)
+		worker->pid = isolate_start(be_the_worker, &job);
 }
 
 /* False while it goes on. */
-static bool take_from_tester(const struct attempt *attempt, struct tester *tester, struct evidence **evidence,
+static bool take_from_worker(const struct attempt *attempt, struct worker *worker, struct evidence **evidence,
 			     struct outcome *outcome)
 {
 	struct isolated ended = { ENDED_NORMALLY, 0 };
 
-	if (!tester->handover) {
-		outcome_error(outcome, STAGE_SETUP, "%s", tester->error.text);
+	if (!worker->handover) {
+		outcome_error(outcome, STAGE_SETUP, "%s", worker->error.text);
 		return true;
 	}
-	if (!tester->stays || !handover_is_judged(tester->handover)) {
-		if (!isolate_is_over(tester->pid, &attempt->deadline, &ended))
+	if (!worker->stays || !handover_is_judged(worker->handover)) {
+		if (!isolate_is_over(worker->pid, &attempt->deadline, &ended))
 			return false;
-		tester->pid = 0;
+		worker->pid = 0;
 	}
-	*evidence = handover_take_evidence(tester->handover, attempt->test.test_case);
-	handover_take_outcome(tester->handover, ended, attempt->seconds, outcome);
-	if (!tester->pid || outcome->verdict != VERDICT_PASS)
-		tester_dismiss(tester);
+	*evidence = handover_take_evidence(worker->handover, attempt->test.test_case);
+	handover_take_outcome(worker->handover, ended, attempt->seconds, outcome);
+	if (!worker->pid || outcome->verdict != VERDICT_PASS)
+		worker_dismiss(worker);
 	return true;
 }
 
 struct evidence *attempt_collect(const struct run_state *state, const struct attempt *attempt,
-				 struct tester *tester, struct outcome *outcome)
+				 struct worker *worker, struct outcome *outcome)
 {
 	struct evidence *evidence = NULL;
 
-	if (!take_from_tester(attempt, tester, &evidence, outcome) || evidence)
+	if (!take_from_worker(attempt, worker, &evidence, outcome) || evidence)
 		return evidence;
 	if (!verdict_is_failure(outcome->verdict))
 		outcome_add_failure(outcome, VERDICT_ERROR, STAGE_EVIDENCE,
@@ -232,7 +232,7 @@ void attempt_note_recording_over(struct run_state *state)
 	state->quiet_from = milliseconds_now() + SETTLING_MILLISECONDS;
 }
 
-void attempt_await_last_words(const struct run_state *state)
+void attempt_await_late_log(const struct run_state *state)
 {
 	long long left = state->quiet_from - milliseconds_now();
 
@@ -242,11 +242,11 @@ void attempt_await_last_words(const struct run_state *state)
 
 struct evidence *attempt_run(struct run_state *state, struct attempt *attempt, struct outcome *outcome)
 {
-	struct tester tester = { 0 };
+	struct worker worker = { 0 };
 	struct evidence *evidence;
 
-	attempt_start(state, attempt, &tester, NULL);
-	while (!(evidence = attempt_collect(state, attempt, &tester, outcome))) {
+	attempt_start(state, attempt, &worker, NULL);
+	while (!(evidence = attempt_collect(state, attempt, &worker, outcome))) {
 		struct pollfd inputs[] = { { 0 }, { .fd = state->log.fd, .events = POLLIN } };
 
 		isolate_await(&attempt->deadline, inputs, ARRAY_SIZE(inputs));

@@ -31,8 +31,11 @@ struct evidence *attempt_run(struct run_state *state, struct attempt *attempt, s
 /* Evidence that says no more than which test it is. */
 struct evidence *attempt_blank_evidence(const struct run_state *state, const struct attempt *attempt);
 
-/* The steps of attempt_run(), for attempts that overlap. All zero is a tester that has not started. */
-struct tester {
+/*
+ * The rest are the steps of attempt_run(), for attempts that overlap. A worker is the process that records
+ * and judges. All zero is one that has not started.
+ */
+struct worker {
 	struct handover *handover;
 	pid_t pid;
 	unsigned attempts;
@@ -41,21 +44,21 @@ struct tester {
 };
 
 /*
- * Gives the attempt to the tester, whose process starts now unless it is left from an earlier attempt. The
+ * Gives the attempt to the worker, whose process starts now unless it is left from an earlier attempt. The
  * process moves to `judging_cpus` once it has recorded, unless that is NULL.
  */
-void attempt_start(const struct run_state *state, struct attempt *attempt, struct tester *tester,
+void attempt_start(const struct run_state *state, struct attempt *attempt, struct worker *worker,
 		   const struct cpus *judging_cpus);
 /*
- * NULL while the attempt goes on. The evidence lacks the kernel's log. Only a tester that stays and has seen
+ * NULL while the attempt goes on. The evidence lacks the kernel's log. Only a worker that stays and has seen
  * a pass keeps its process.
  */
 struct evidence *attempt_collect(const struct run_state *state, const struct attempt *attempt,
-				 struct tester *tester, struct outcome *outcome);
+				 struct worker *worker, struct outcome *outcome);
 /* Ends the process, if there is one. */
-void tester_dismiss(struct tester *tester);
+void worker_dismiss(struct worker *worker);
 /* Gives the machine those of the evidence's log lines that are somebody else's bug beside a good test. */
 void attempt_sort_log(struct run_state *state, struct evidence *evidence, const struct outcome *outcome);
-/* The kernel frees a session's route from a work queue, so its last words come after the recording. */
+/* The kernel frees a session's route from a work queue, so its last log lines come after the recording. */
 void attempt_note_recording_over(struct run_state *state);
-void attempt_await_last_words(const struct run_state *state);
+void attempt_await_late_log(const struct run_state *state);

@@ -137,7 +137,7 @@ bool kernel_log_take_shared(struct kernel_log *log, struct log_facts *facts)
 	vec_for(line, &facts->lines)
 		matters |= log_line_matters(line);
 	if (matters)
-		move_lines(&log->of_company, facts);
+		move_lines(&log->of_round, facts);
 	free_lines(facts);
 	return matters;
 }
@@ -154,13 +154,13 @@ void kernel_log_explain(struct kernel_log *log, const struct log_facts *of_test)
 {
 	size_t kept = 0;
 
-	vec_for(line, &log->of_company.lines) {
+	vec_for(line, &log->of_round.lines) {
 		if (has_line(of_test, line->text))
 			free(line->text);
 		else
-			log->of_company.lines.items[kept++] = *line;
+			log->of_round.lines.items[kept++] = *line;
 	}
-	log->of_company.lines.count = kept;
+	log->of_round.lines.count = kept;
 }
 
 void kernel_log_set_aside(struct kernel_log *log, struct log_facts *facts)
@@ -187,7 +187,7 @@ void kernel_log_between_tests(struct kernel_log *log)
 
 void kernel_log_finish(struct kernel_log *log)
 {
-	set_aside_alarms(log, &log->of_company);
+	set_aside_alarms(log, &log->of_round);
 	kernel_log_between_tests(log);
 }
 
@@ -195,5 +195,5 @@ void kernel_log_release(struct kernel_log *log)
 {
 	free_lines(&log->unclaimed);
 	free_lines(&log->of_machine);
-	free_lines(&log->of_company);
+	free_lines(&log->of_round);
 }

@@ -9,7 +9,7 @@ struct kernel_log {
 	uint64_t next_sequence; /* zero until a record has been read */
 	struct log_facts unclaimed;
 	struct log_facts of_machine; /* what belongs to no test */
-	struct log_facts of_company; /* what came while several tests recorded, and has not come again */
+	struct log_facts of_round;   /* what came while several tests recorded, and has not come again */
 };
 
 /* A descriptor at the end of /dev/kmsg, or -1. */

@@ -95,11 +95,11 @@ static size_t end_of_case(const test_list *tests, size_t first)
 	return end;
 }
 
-void order_for_company(test_list *tests, const struct topology *topology)
+void order_for_rounds(test_list *tests, const struct topology *topology)
 {
 	for (size_t first = 0, end; first < tests->count; first = end) {
 		end = end_of_case(tests, first);
-		if (tests->items[first].test_case->keeps_company)
+		if (tests->items[first].test_case->runs_in_parallel)
 			spread(tests->items + first, end - first, topology);
 	}
 }
@@ -133,7 +133,7 @@ void order_for_coverage(test_list *tests)
 		const struct test_case *test_case = tests->items[first].test_case;
 
 		end = end_of_case(tests, first);
-		if (test_case->plainness == PLAIN_ONLY && test_case->keeps_company)
+		if (test_case->plainness == PLAIN_ONLY && test_case->runs_in_parallel)
 			rank_routes(tests->items + first, end - first, ranks + first);
 		else if (!test_case->reports_gaps)
 			for (size_t i = first; i < end; i++)

@@ -5,7 +5,7 @@
 #include "harness/source/scope.h"
 
 /* Puts side by side the tests that can record at the same time. */
-void order_for_company(test_list *tests, const struct topology *topology);
+void order_for_rounds(test_list *tests, const struct topology *topology);
 /* Puts first the tests that show most that is new, for a run that may not have time for all. */
 void order_for_coverage(test_list *tests);
 /* Puts last the tests that would spoil the others. */

@@ -299,7 +299,7 @@ struct plan *plan_create(const struct topology *topology, const struct selection
 		add_unavailable_cpus(plan);
 	drop_unwanted_tests(plan);
 	if (selection->jobs > 1)
-		order_for_company(&plan->tests, topology);
+		order_for_rounds(&plan->tests, topology);
 	if (selection->budget)
 		order_for_coverage(&plan->tests);
 	order_late_tests(&plan->tests);

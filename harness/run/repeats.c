@@ -47,7 +47,7 @@ static void inherit(struct evidence *evidence, const struct evidence *earlier,
  * alone in the same way, or if only the kernel's log was in doubt, the second attempt speaks. Otherwise the
  * failure stands.
  */
-static struct company_attempt confirm_alone(struct company *company, struct company_attempt made)
+static struct finished_attempt confirm_alone(struct rounds *rounds, struct finished_attempt made)
 {
 	bool failed = verdict_is_failure(made.outcome.verdict) && !made.outcome.loss;
 
@@ -58,7 +58,7 @@ static struct company_attempt confirm_alone(struct company *company, struct comp
 		return made;
 	}
 
-	struct company_attempt alone = company_run_alone(company, made.attempt);
+	struct finished_attempt alone = rounds_run_alone(rounds, made.attempt);
 
 	if (!alone.evidence || !failed ||
 	    (alone.outcome.verdict == made.outcome.verdict && alone.outcome.stage == made.outcome.stage)) {
@@ -77,11 +77,11 @@ static struct company_attempt confirm_alone(struct company *company, struct comp
 
 /* Every attempt is judged in full, its log and clean-up too. Only one with nothing but flagged loss is
  * retried. */
-static json_t *run_with_retries(struct company *company, struct company_attempt made, evidence_list *attempts)
+static json_t *run_with_retries(struct rounds *rounds, struct finished_attempt made, evidence_list *attempts)
 {
 	struct outcome earlier = { 0 };
 
-	for (; made.evidence; made = company_run_alone(company, made.attempt)) {
+	for (; made.evidence; made = rounds_run_alone(rounds, made.attempt)) {
 		if (attempts->count)
 			inherit(made.evidence, attempts->items[attempts->count - 1], &earlier);
 		vec_push(attempts, made.evidence);
@@ -186,15 +186,15 @@ static void report(const struct tally *tally, json_t *result)
 		json_object_set(result, "verdicts", verdicts);
 }
 
-json_t *repeats_run(struct company *company, const struct test *test, const struct repeat_options *options)
+json_t *repeats_run(struct rounds *rounds, const struct test *test, const struct repeat_options *options)
 {
 	json_auto_t *chosen = NULL;
 	struct tally tally = { 0 };
 
 	for (unsigned repeat = 0; repeat < options->repeats && !isolate_interruption(); repeat++) {
-		struct company_attempt first = confirm_alone(company, company_take(company, test, repeat));
+		struct finished_attempt first = confirm_alone(rounds, rounds_take(rounds, test, repeat));
 		evidence_list attempts = { 0 };
-		json_auto_t *result = run_with_retries(company, first, &attempts);
+		json_auto_t *result = run_with_retries(rounds, first, &attempts);
 
 		if (result) {
 			count(&tally, result);

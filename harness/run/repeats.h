@@ -3,8 +3,8 @@
  */
 #pragma once
 
-#include "harness/run/company.h"
 #include "harness/run/policy.h"
+#include "harness/run/rounds.h"
 
 struct repeat_options {
 	const struct policy *policy;
@@ -14,6 +14,6 @@ struct repeat_options {
 };
 
 /* NULL if a signal came before there was anything to report. */
-json_t *repeats_run(struct company *company, const struct test *test, const struct repeat_options *options);
+json_t *repeats_run(struct rounds *rounds, const struct test *test, const struct repeat_options *options);
 /* The result of a test that the plan skips. */
 json_t *repeats_skip(const struct run_state *state, const struct test *test, const struct policy *policy);

@@ -27,7 +27,7 @@ struct runner {
 	char *folder;
 	struct journal *journal;
 	struct run_state state;
-	struct company *company;
+	struct rounds *rounds;
 	struct timekeeper *keeper;
 	struct embedder *embedder; /* NULL without --embed */
 	json_t *announced;         /* the names of the tests that began to record last */
@@ -126,14 +126,14 @@ static json_t *run_test(struct runner *runner, const struct test *test)
 	};
 	struct test skipped = *test;
 
-	if (!test->skip && !company_has_started(runner->company, test) && !may_start(runner, test)) {
+	if (!test->skip && !rounds_has_started(runner->rounds, test) && !may_start(runner, test)) {
 		skipped.skip = BUDGET_SKIP;
 		skipped.left_out = true;
 	}
 
 	json_int_t began = milliseconds_now();
 	json_t *result = skipped.skip ? repeats_skip(&runner->state, &skipped, repeats.policy)
-				      : repeats_run(runner->company, test, &repeats);
+				      : repeats_run(runner->rounds, test, &repeats);
 	json_int_t taken = milliseconds_now() - began;
 
 	json_object_set_new(result, "milliseconds", json_integer(taken));
@@ -173,9 +173,9 @@ static bool note_interruption(struct runner *runner, const char *test)
 static bool save(struct runner *runner, json_t *result)
 {
 	const char *next = runner->stopped_at_failure ? NULL : name_at(runner->plan, runner->finished);
-	json_auto_t *running = company_is_recording(runner->company) ? json_incref(runner->announced)
-			       : next                                ? json_pack("[o]", json_text(next))
-								     : NULL;
+	json_auto_t *running = rounds_is_recording(runner->rounds) ? json_incref(runner->announced)
+			       : next                              ? json_pack("[o]", json_text(next))
+								   : NULL;
 
 	return journal_update(runner->journal, result, running, &runner->error);
 }
@@ -221,7 +221,7 @@ static void judge_machine_log(struct runner *runner)
 					MACHINE_LOG_RESULT, "unplanned", true);
 	struct outcome outcome = { 0 };
 
-	attempt_await_last_words(&runner->state);
+	attempt_await_late_log(&runner->state);
 	kernel_log_finish(&runner->state.log);
 	if (!log_has_alarm(log) && !log->lost)
 		return;
@@ -328,7 +328,7 @@ enum status run_plan(const struct plan *plan, const struct run_options *options)
 		runner.embedder = embed_begin(stdout, journal_run(runner.journal), runner.folder,
 					      options->embed_kib << 10);
 	runner.keeper = timekeeper_create(&plan->tests, plan->selection->budget, options->began);
-	runner.company = company_open(&(struct company_setup){
+	runner.rounds = rounds_open(&(struct rounds_setup){
 		.state = &runner.state,
 		.tests = &plan->tests,
 		.repeats = options->repeats,
@@ -343,7 +343,7 @@ enum status run_plan(const struct plan *plan, const struct run_options *options)
 
 	bool ran_all = run_tests(&runner);
 
-	company_close(runner.company);
+	rounds_close(runner.rounds);
 
 	bool finished = conclude(&runner, ran_all);
 	const json_t *run = journal_run(runner.journal);

@@ -65,9 +65,10 @@ struct test_case {
 	enum phase phase;
 	bool by_default;
 	bool needs_root;
-	bool rebinds_devices; /* so kernel names may change, and the runner reads the topology again */
-	bool keeps_company; /* it changes nothing and uses only its route, so other tests may run beside it */
-	bool reports_gaps;  /* under --strict, what the machine lacks becomes tests of this case */
+	bool rebinds_devices;  /* so kernel names may change, and the runner reads the topology again */
+	bool runs_in_parallel; /* it changes nothing and uses only its route, so other tests may run beside it
+				*/
+	bool reports_gaps;     /* under --strict, what the machine lacks becomes tests of this case */
 	const struct subject *over;
 	const char *const *variants;
 	/* Optional: leaves out the tests that make no sense on this graph. */

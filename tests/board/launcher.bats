@@ -77,11 +77,11 @@ finish() {
 @test "launcher: a panic gives status 1, the kernel's log and the results so far" {
 	run --separate-stderr -1 "$VBOARD" --board split --kernel new -o out -- sh -c '
 		echo partial >draft && mv draft results.json
-		echo last words >/dev/kmsg
+		echo final message >/dev/kmsg
 		sleep 1
 		echo c >/proc/sysrq-trigger'
 	expect_contains "${stderr_lines[-1]}" "the guest panicked during the command: Kernel panic"
-	expect_contains "$stderr" "last words"
+	expect_contains "$stderr" "final message"
 	expect_contains "$(<out/console.log)" "Booting Linux"
 	expect_equal "$(<out/results.json)" partial
 }

@@ -16,21 +16,21 @@ setup_file() {
 		# The sink stays enabled while the trace is judged, but by then the workload is gone.
 		recording() { enabled && child_of $runner && child_of $child; }
 		stopped() { grep -q '^State:.T' /proc/$1/status; }
-		# Stops the test's process at a moment when CONDITION holds, and sets runner and tester.
+		# Stops the test's process at a moment when CONDITION holds, and sets runner and worker.
 		catch() {
 			condition=$1 && shift
 			csroute run "$@" --repeat 100 >/dev/null 2>&1 &
 			runner=$!
 			while kill -0 $runner; do
 				$condition && child_of $runner || continue
-				tester=$child
-				kill -STOP $tester 2>/dev/null && sleep 0.2 && stopped $tester && $condition && return
-				kill -CONT $tester 2>/dev/null
+				worker=$child
+				kill -STOP $worker 2>/dev/null && sleep 0.2 && stopped $worker && $condition && return
+				kill -CONT $worker 2>/dev/null
 			done
 		}
 		# Ends the run once the next repeat has begun, so that the caught one has its result.
 		end_after_next() {
-			until [ ! -d /proc/$tester ] && recording; do kill -0 $runner || return; done
+			until [ ! -d /proc/$worker ] && recording; do kill -0 $runner || return; done
 			kill -TERM $runner
 		}
 
@@ -72,7 +72,7 @@ setup_file() {
 		catch offline topology hotplug --cpu 1 -o int && kill -INT $runner
 		step int wait $runner
 		state >int.txt
-		catch recording sysfs-mode --cpu 0 -o crash && kill -KILL $tester && end_after_next
+		catch recording sysfs-mode --cpu 0 -o crash && kill -KILL $worker && end_after_next
 		wait
 		state >crash.txt
 		catch recording sysfs-mode --cpu 0 --timeout 3 -o timeout && end_after_next

@@ -14,7 +14,7 @@ setup_file() {
 			out=$1 && shift
 			csroute run "$@" -o $out >$out.stdout 2>$out.stderr &
 			runner=$!
-			until read -r tester _ </proc/$runner/task/$runner/children || [ -n "$tester" ]; do :; done
+			until read -r worker _ </proc/$runner/task/$runner/children || [ -n "$worker" ]; do :; done
 			kill -STOP $runner
 		}
 		go_on() { kill -CONT $runner; wait $runner; echo $? >$out.status; }
@@ -29,7 +29,7 @@ setup_file() {
 
 		echo on >/proc/sys/kernel/printk_devkmsg
 		stop_in_test overrun route --cpu 0 --sink 20010000-etf --strict
-		while [ "$(cut -d' ' -f3 /proc/$tester/stat)" != Z ]; do sleep 0.1; done
+		while [ "$(cut -d' ' -f3 /proc/$worker/stat)" != Z ]; do sleep 0.1; done
 		flood 1500
 		go_on
 		flood -1 &

@@ -11,9 +11,9 @@ setup() {
 }
 
 @test "launcher: a guest that locks up is reported with its log" {
-	run --separate-stderr -1 "$VBOARD" --board split -o out -- sh -c 'echo last words >/dev/kmsg; halt -f'
+	run --separate-stderr -1 "$VBOARD" --board split -o out -- sh -c 'echo final message >/dev/kmsg; halt -f'
 	expect_contains "${stderr_lines[-1]}" "the guest hung during the command"
-	expect_contains "$stderr" "last words"
+	expect_contains "$stderr" "final message"
 }
 
 @test "launcher: a command that ignores the time-out is killed" {

@@ -48,7 +48,7 @@ TEST(a_failure_that_comes_again_alone_is_an_ordinary_one)
 	CHECK_EQUAL(json_array_size(json_object_get(run.saved, "suspects")), 1);
 }
 
-TEST(a_failure_only_in_company_stays_a_failure_says_so_and_blames_no_part)
+TEST(a_failure_only_in_parallel_stays_a_failure_says_so_and_blames_no_part)
 {
 	play((struct script){ .jobs = 3, .steps[1] = { { .finding = FINDS_NO_DATA } } }, 1,
 	     "pass, fail, pass");
@@ -61,7 +61,7 @@ TEST(a_failure_only_in_company_stays_a_failure_says_so_and_blames_no_part)
 	CHECK_EQUAL(json_array_size(json_object_get(run.saved, "suspects")), 0);
 }
 
-TEST(a_declared_failure_alone_does_not_excuse_another_in_company)
+TEST(a_declared_failure_alone_does_not_excuse_another_in_parallel)
 {
 	play((struct script){ .jobs = 3,
 			      .steps[1] = { { .finding = FINDS_NO_DATA }, { .finding = FINDS_WRONG_FLOW } },
@@ -70,7 +70,7 @@ TEST(a_declared_failure_alone_does_not_excuse_another_in_company)
 	CHECK_TEXT(member_text(scripted_result(&run, 1), "alone"), "fail");
 }
 
-TEST(a_warning_in_company_goes_to_the_test_that_repeats_it_or_else_to_the_machine)
+TEST(a_warning_in_parallel_goes_to_the_test_that_repeats_it_or_else_to_the_machine)
 {
 	const struct step warns = { .logged = LOGS_DRIVER_WARNING };
 
@@ -78,7 +78,7 @@ TEST(a_warning_in_company_goes_to_the_test_that_repeats_it_or_else_to_the_machin
 	play((struct script){ .jobs = 3, .steps[1] = { warns } }, 1, "pass, pass, pass, fail");
 }
 
-TEST(a_log_that_overruns_in_company_is_a_check_not_made)
+TEST(a_log_that_overruns_in_parallel_is_a_check_not_made)
 {
 	play((struct script){ .jobs = 3, .steps[0] = { { .logged = LOGS_OVERRUN } } }, 1, "fail, fail, fail");
 }

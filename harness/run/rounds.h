@@ -8,9 +8,9 @@
 
 #include "harness/run/attempt.h"
 
-struct company;
+struct rounds;
 
-struct company_setup {
+struct rounds_setup {
 	struct run_state *state;
 	const test_list *tests;
 	unsigned repeats;
@@ -25,22 +25,22 @@ struct company_setup {
 };
 
 /* A finished attempt. */
-struct company_attempt {
+struct finished_attempt {
 	struct attempt attempt;
 	struct evidence *evidence; /* the caller's to free; NULL if a signal came first */
 	struct outcome outcome;
 	bool log_is_unclear; /* the kernel warned, and it may have been about any test of the round */
 };
 
-struct company *company_open(const struct company_setup *setup);
+struct rounds *rounds_open(const struct rounds_setup *setup);
 /* Ends what is still under way. */
-void company_close(struct company *company);
+void rounds_close(struct rounds *rounds);
 
 /* The first attempt of that repeat. Call it for the tests and their repeats in order. */
-struct company_attempt company_take(struct company *company, const struct test *test, unsigned repeat);
+struct finished_attempt rounds_take(struct rounds *rounds, const struct test *test, unsigned repeat);
 /* Makes the attempt once nothing else runs. */
-struct company_attempt company_run_alone(struct company *company, struct attempt attempt);
+struct finished_attempt rounds_run_alone(struct rounds *rounds, struct attempt attempt);
 
-bool company_has_started(const struct company *company, const struct test *test);
+bool rounds_has_started(const struct rounds *rounds, const struct test *test);
 /* Whether the test that was announced last may still be recording. */
-bool company_is_recording(const struct company *company);
+bool rounds_is_recording(const struct rounds *rounds);
