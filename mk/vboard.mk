@@ -4,6 +4,7 @@
 
 PACKAGES_vboard := device-tree-compiler debian-archive-keyring xz-utils
 VBOARD_HOME := build/host/vboard
+LAUNCHER_SOURCES := $(wildcard fixtures/vboard/launcher/*.c fixtures/vboard/launcher/*/*.c)
 BOARD_TREES := $(patsubst fixtures/%.dts,$(VBOARD_HOME)/%.dtb,$(wildcard fixtures/boards/*.dts))
 VBOARD_PROGRAMS := $(addprefix $(VBOARD_HOME)/,csroute fetch init kbuild perf-route-walk)
 CHECK_BOARDS := $(patsubst fixtures/boards/%,$(VBOARD_HOME)/%,$(patsubst %.dts,%.dtb,$(wildcard fixtures/boards/check/*)))
@@ -16,7 +17,7 @@ board-tools: vboard
 test-tools: build/host/csroute-vboard $(BOARD_TREES) $(CHECK_BOARDS) $(VBOARD_HOME)/machine.dtb $(VBOARD_HOME)/fetch
 vboard: build/host/csroute-vboard $(VBOARD_PROGRAMS) $(VBOARD_DATA)
 
-build/host/csroute-vboard: $(call objects,host,$(wildcard fixtures/vboard/launcher/*.c base/*.c) paths/hardware.c)
+build/host/csroute-vboard: $(call objects,host,$(LAUNCHER_SOURCES) $(wildcard base/*.c))
 	$(call say,LD,$@)
 	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) $^ -lelf -lfdt -ljansson -o $@
 
@@ -52,7 +53,7 @@ $(VBOARD_HOME)/check/%.dtb: fixtures/boards/check/%.dts $(wildcard fixtures/boar
 		| build/packages/host build/packages/vboard
 	$(compile_tree)
 
-$(VBOARD_HOME)/machine.dtb: fixtures/vboard/machine.dts fixtures/vboard/launcher/layout.h \
+$(VBOARD_HOME)/machine.dtb: fixtures/vboard/machine.dts fixtures/vboard/launcher/board/layout.h \
 		| build/packages/host build/packages/vboard
 	$(compile_tree)
 

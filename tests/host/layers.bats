@@ -9,8 +9,8 @@ setup() {
 
 @test "layers: an include that points upward, sideways or at a case is refused" {
 	while read -r code file header; do
-		rm -rf base paths results harness cases
-		mkdir -p base paths results harness cases "${file%/*}"
+		rm -rf ./*
+		mkdir -p "${file%/*}"
 		echo "#include \"$header\"" >"$file"
 		run "-$code" "$ROOT/scripts/check-layers"
 		((code == 0)) || expect_contains "$output" "$file:1: "
@@ -25,7 +25,23 @@ setup() {
 		1 harness/run/a.c cases/trace/route.c
 		1 cases/a.c harness/run/plan.h
 		1 harness/new/a.c base/text.h
+		1 harness/run/a.c fixtures/vboard/guest/protocol.h
+		0 fixtures/vboard/launcher/check/a.c fixtures/vboard/launcher/boot/qemu.h
+		0 fixtures/vboard/launcher/boot/deeper/a.c base/text.h
+		1 fixtures/vboard/launcher/boot/a.c fixtures/vboard/launcher/kernel/find.h
+		1 fixtures/vboard/launcher/new/a.c base/text.h
+		1 fixtures/vboard/guest/a.c fixtures/vboard/launcher/host/parts.h
+		1 fixtures/vboard/launcher/check/a.c results/run.h
+		1 fixtures/vboard/launcher/board/a.c paths/hardware.h
+		1 fixtures/vboard/model/a.c harness/decode/decoder.h
 	END
+}
+
+@test "layers: angle brackets do not hide an include" {
+	mkdir -p fixtures/vboard/guest
+	printf '#include <%s>\n' stdio.h harness/harness.h >fixtures/vboard/guest/a.c
+	run -1 "$ROOT/scripts/check-layers"
+	expect_equal "${#lines[@]} ${output%% *}" "1 fixtures/vboard/guest/a.c:2:"
 }
 
 @test "layers: the plan, the suspects and the reports know no case by name" {
