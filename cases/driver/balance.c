@@ -24,7 +24,7 @@ static void judge(const struct evidence *evidence, struct outcome *outcome)
 	judge_plain(evidence, outcome);
 	judge_observations(evidence, STAGE_BALANCE, outcome);
 	if (evidence_is_variant(evidence, "refusals"))
-		allow_refusal_warning(outcome);
+		outcome->situations |= SITUATION_SYSFS_MET_PERF;
 }
 
 static const struct test_case balance = {
@@ -35,7 +35,6 @@ static const struct test_case balance = {
 	.over = &each_sink,
 	.variants = VARIANTS("sessions", "refusals"),
 	.concerns = CONCERNS_SOFTWARE,
-	.facts = &observations_table,
 	.record = record,
 	.judge = judge,
 };

@@ -120,16 +120,17 @@ static void judge(const struct evidence *evidence, struct outcome *outcome)
 			outcome_fail(outcome, STAGE_BUSY,
 				     "sysfs does not show its user, so a busy route looks like a dead one");
 		else if (refused.facts->spun && start_was_refused(&refused))
-			outcome_known_bug(outcome, BUG_REFUSED_TASK_SPINS, STAGE_BUSY,
-					  "a second user was refused over and over, and did not run until "
-					  "csroute disabled its event");
+			outcome_saw(outcome, (struct symptom){ .kind = SYMPTOM_REFUSED_TASK_SPUN },
+				    STAGE_BUSY,
+				    "a second user was refused over and over, and did not run until "
+				    "csroute disabled its event");
 		else if (!start_was_refused(&refused))
-			outcome_known_bug(outcome, BUG_ETF_SWALLOWS_SESSION, STAGE_BUSY,
-					  "a second user got no trace, and no TRUNCATED record to say so");
+			outcome_saw(outcome, (struct symptom){ .kind = SYMPTOM_SILENT_BUSY_LINK }, STAGE_BUSY,
+				    "a second user got no trace, and no TRUNCATED record to say so");
 	}
 	if (((const struct busy_facts *)evidence->facts)->cti_left_enabled)
-		outcome_known_bug(outcome, BUG_CTI_LEFT_ENABLED, STAGE_BUSY,
-				  "a CTI is still enabled after both sessions have ended");
+		outcome_saw(outcome, (struct symptom){ .kind = SYMPTOM_CTI_STILL_ENABLED }, STAGE_BUSY,
+			    "a CTI is still enabled after both sessions have ended");
 	recording_close(&refused);
 }
 

@@ -158,7 +158,6 @@ static const struct test_case device_files = {
 	.needs_root = true,
 	.over = &first_route,
 	.concerns = CONCERNS_SOFTWARE,
-	.facts = &observations_table,
 	.record = record,
 	.judge = judge,
 };

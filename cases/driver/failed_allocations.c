@@ -63,7 +63,6 @@ static const struct test_case failed_allocations = {
 	.applies = applies,
 	.concerns = CONCERNS_SOFTWARE,
 	.seconds = 600,
-	.facts = &observations_table,
 	.record = record,
 	.judge = judge,
 };

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The allocations that failed-allocations leaves out, since their known bug would hide any other leak. */
-#include <string.h>
-
 #include "harness/harness.h"
 
 static void start(const struct test *test, struct evidence *evidence)
@@ -17,17 +15,10 @@ static void record(const struct test *test, struct evidence *evidence)
 		fault_injection_sweep(test, start, evidence);
 }
 
-static bool is_of_lost_node(const char *what)
-{
-	return text_starts_with(what, "the reference count of module ") ||
-	       text_starts_with(what, "runtime_usage of ") || text_starts_with(what, CLOCK_COUNT_KEY) ||
-	       strstr(what, " _coresight_build_path() ");
-}
-
 static void judge(const struct evidence *evidence, struct outcome *outcome)
 {
 	judge_plain(evidence, outcome);
-	judge_leak_observations(evidence, STAGE_BALANCE, BUG_HALF_BUILT_PATH_LEAKS, is_of_lost_node, outcome);
+	judge_observations(evidence, STAGE_BALANCE, outcome);
 }
 
 static const struct test_case failed_path = {
@@ -38,7 +29,6 @@ static const struct test_case failed_path = {
 	.over = &first_route,
 	.concerns = CONCERNS_SOFTWARE,
 	.seconds = 600,
-	.facts = &observations_table,
 	.record = record,
 	.judge = judge,
 };

@@ -35,7 +35,7 @@ static void record(const struct test *test, struct evidence *evidence)
 static void judge(const struct evidence *evidence, struct outcome *outcome)
 {
 	judge_observations(evidence, STAGE_BALANCE, outcome);
-	allow_refusal_warning(outcome);
+	outcome->situations |= SITUATION_SYSFS_MET_PERF;
 }
 
 static const struct test_case leaks = {
@@ -46,7 +46,6 @@ static const struct test_case leaks = {
 	.over = &first_route,
 	.concerns = CONCERNS_SOFTWARE,
 	.seconds = 600,
-	.facts = &observations_table,
 	.record = record,
 	.judge = judge,
 };

@@ -9,7 +9,6 @@
 #define CTI_MODULE "coresight_cti"
 #define SPE_MODULE "arm_spe_pmu"
 #define AFTER_RELOAD "after the reload"
-#define LINK_COUNT "nr_links of "
 #define LOST_OBJECTS "the objects that kmemleak finds no pointer to " AFTER_RELOAD
 
 /* NULL for a device whose module we leave alone. */
@@ -222,37 +221,10 @@ static void record(const struct test *test, struct evidence *evidence)
 		observe_number(evidence, 0, MAX(kmemleak_count() - lost, 0), LOST_OBJECTS);
 }
 
-static bool is_left_by_unload(const char *what)
-{
-	return strcmp(what, LOST_OBJECTS) == 0 ||
-	       (text_starts_with(what, CLOCK_COUNT_KEY) && strstr(what, AFTER_RELOAD));
-}
-
-/* The links that carry trace are compared by themselves, so these can only be a CTI's. */
-static bool is_left_by_unload_or_cti(const char *what)
-{
-	return is_left_by_unload(what) ||
-	       ((text_starts_with(what, LINK_COUNT) || strstr(what, "files in connections")) &&
-		strstr(what, AFTER_RELOAD));
-}
-
-/* Loading the CTI's own module again brings back what an earlier test lost, so the count may also rise. */
-static bool cti_has_lost_link(const struct observations *observations)
-{
-	vec_for(one, &observations->list)
-		if (text_starts_with(one->what, LINK_COUNT) && strstr(one->what, "cti") &&
-		    strcmp(one->seen, one->expected) != 0)
-			return true;
-	return false;
-}
-
 static void judge(const struct evidence *evidence, struct outcome *outcome)
 {
-	bool lost_link = cti_has_lost_link(evidence->facts);
-
-	if (judge_leak_observations(evidence, STAGE_RELOAD, lost_link ? BUG_CTI_LINK_LOST : BUG_UNLOAD_LEAKS,
-				    lost_link ? is_left_by_unload_or_cti : is_left_by_unload, outcome))
-		judge_plain(evidence, outcome);
+	judge_observations(evidence, STAGE_RELOAD, outcome);
+	judge_plain(evidence, outcome);
 }
 
 static const struct test_case reload = {
@@ -264,7 +236,6 @@ static const struct test_case reload = {
 	.over = &each_module,
 	.concerns = CONCERNS_SOFTWARE,
 	.seconds = 300,
-	.facts = &observations_table,
 	.record = record,
 	.judge = judge,
 };

@@ -37,10 +37,9 @@ static void judge(const struct evidence *evidence, struct outcome *outcome)
 			     "wrote " OUR_VALUE_TEXT " to " SETTING ", and it reads %#" PRIx64,
 			     readings->before_perf);
 	else if (readings->after_perf == PERF_VALUE)
-		outcome_known_bug(outcome, BUG_PERF_OVERWRITES_SYSFS_SETTINGS, STAGE_SETTINGS,
-				  SETTING " read " OUR_VALUE_TEXT
-					  " before a perf session, and perf's %#x after it",
-				  PERF_VALUE);
+		outcome_saw(outcome, (struct symptom){ .kind = SYMPTOM_PERF_SETTING_KEPT }, STAGE_SETTINGS,
+			    SETTING " read " OUR_VALUE_TEXT " before a perf session, and perf's %#x after it",
+			    PERF_VALUE);
 	else if (readings->after_perf != OUR_VALUE)
 		outcome_fail(outcome, STAGE_SETTINGS,
 			     SETTING " read " OUR_VALUE_TEXT " before a perf session, and %#" PRIx64

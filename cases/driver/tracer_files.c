@@ -234,7 +234,6 @@ static const struct test_case tracer_files = {
 	.needs_root = true,
 	.over = &each_cpu,
 	.concerns = CONCERNS_SOFTWARE,
-	.facts = &observations_table,
 	.record = record,
 	.judge = judge,
 };

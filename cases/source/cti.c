@@ -195,12 +195,12 @@ static void record(const struct test *test, struct evidence *evidence)
 }
 
 /* If the channel got to some of the others, it did leave this CTI. */
-static void name_unreached_cti(const struct observations *observations, struct outcome *outcome)
+static void name_unreached_cti(const observation_list *observations, struct outcome *outcome)
 {
 	const char *unreached = NULL;
 	bool any_reached = false;
 
-	vec_for(one, &observations->list) {
+	vec_for(one, observations) {
 		if (!strstr(one->what, ", reaches "))
 			continue;
 		if (strcmp(one->expected, one->seen) == 0)
@@ -217,7 +217,7 @@ static void judge(const struct evidence *evidence, struct outcome *outcome)
 	if (!judge_observations(evidence,
 				evidence_is_variant(evidence, CHANNELS) ? STAGE_CHANNELS : STAGE_TRIGGER,
 				outcome))
-		name_unreached_cti(evidence->facts, outcome);
+		name_unreached_cti(&evidence->observations, outcome);
 }
 
 static const struct test_case cti = {
@@ -232,7 +232,6 @@ static const struct test_case cti = {
 	.lacking = "no CTI",
 	.skips_only_by_name = true,
 	.concerns = CONCERNS_SOFTWARE,
-	.facts = &observations_table,
 	.record = record,
 	.judge = judge,
 };

@@ -29,7 +29,6 @@ struct filter_facts {
 };
 
 struct ptt_facts {
-	struct observations observations; /* first, where observation.h looks for them */
 	struct filter_facts filter;
 	char *stimulus;
 	char *read_target;
@@ -39,13 +38,12 @@ struct ptt_facts {
 static const struct fact_table filter_table = FACT_TABLE(
 	struct filter_facts, FACT(struct filter_facts, address), FACT(struct filter_facts, root_port),
 	FACT(struct filter_facts, first_id), FACT(struct filter_facts, last_id));
-static const struct fact_table facts_table = FACT_TABLE(
-	struct ptt_facts, FACT_OF(FACT_STRUCT, struct ptt_facts, filter, .table = &filter_table),
-	FACT(struct ptt_facts, stimulus, .optional = true),
-	FACT(struct ptt_facts, read_target, .optional = true),
-	FACT(struct ptt_facts, read_target_id, .optional = true),
-	FACT(struct ptt_facts, read_words, .optional = true),
-	FACT_OF(FACT_STRUCT, struct ptt_facts, observations, .table = &observations_table, .optional = true));
+static const struct fact_table facts_table =
+	FACT_TABLE(struct ptt_facts, FACT_OF(FACT_STRUCT, struct ptt_facts, filter, .table = &filter_table),
+		   FACT(struct ptt_facts, stimulus, .optional = true),
+		   FACT(struct ptt_facts, read_target, .optional = true),
+		   FACT(struct ptt_facts, read_target_id, .optional = true),
+		   FACT(struct ptt_facts, read_words, .optional = true));
 
 struct session {
 	const struct test *test;
@@ -260,17 +258,11 @@ static void judge_filter(const struct evidence *evidence, struct outcome *outcom
 	}
 }
 
-/* hisi_ptt_trace_valid_filter() stores is_port, so our root port's bit is then taken for a requester's ID. */
 static void judge_disturbed(const struct evidence *evidence, struct outcome *outcome)
 {
-	struct outcome own = { 0 };
-
-	if (judge_stream(evidence, READ_REQUESTS, DISTURBED_RECORDING, &own) || own.stage != STAGE_READS)
-		judge_stream(evidence, READ_REQUESTS, DISTURBED_RECORDING, outcome);
-	else
-		outcome_known_bug(
-			outcome, BUG_PTT_KEEPS_REFUSED_FILTER, STAGE_READS,
-			"an event for a root port traced nothing after an event for a requester was refused");
+	if (!judge_stream(evidence, READ_REQUESTS, DISTURBED_RECORDING, outcome) &&
+	    outcome->stage == STAGE_READS)
+		outcome_classify(outcome, (struct symptom){ .kind = SYMPTOM_EMPTY_AFTER_REFUSAL });
 }
 
 static void judge(const struct evidence *evidence, struct outcome *outcome)

@@ -62,20 +62,14 @@ static void judge_break(const struct evidence *evidence, const struct recording 
 			     "the trace that was kept does not start with a barrier packet");
 }
 
-/*
- * etb_update_buffer() rounds a size in bytes down to a frame's length in words, and smb_update_buffer() does
- * not round it at all. Nothing then decodes.
- */
+/* Nothing decodes then, since the trace starts inside a frame. */
 static bool splits_frame(const struct evidence *evidence, struct outcome *outcome)
 {
 	const struct trial_facts *trial = evidence_trial(evidence, MAIN_TRIAL);
-	bool is_smb = sink_is_smb(evidence);
 
-	return trial && (is_smb || text_starts_with(evidence->sink ?: "", "etb")) &&
-	       trial->flags & PERF_AUX_FLAG_TRUNCATED &&
-	       trial->bytes == trial->aux_size - (is_smb ? 1 : (long long)sizeof(uint32_t)) &&
-	       !outcome_known_bug(outcome, is_smb ? BUG_SMB_SPLITS_FRAME : BUG_ETB10_SPLITS_FRAME, STAGE_WRAP,
-				  "%lld bytes are not a whole number of frames", trial->bytes);
+	return trial && trial->flags & PERF_AUX_FLAG_TRUNCATED && trial->bytes % FRAME_SIZE &&
+	       !outcome_saw(outcome, (struct symptom){ SYMPTOM_SPLIT_FRAME, trial->aux_size - trial->bytes },
+			    STAGE_WRAP, "%lld bytes are not a whole number of frames", trial->bytes);
 }
 
 static void judge(const struct evidence *evidence, struct outcome *outcome)

@@ -65,15 +65,11 @@ static void judge(const struct evidence *evidence, struct outcome *outcome)
 	if (judge_trial(evidence, &(struct trace_spec){ .extent = EXTENT_TAIL }, outcome))
 		judge_flags(facts, outcome);
 
-	/* After its warning the driver leaves the TRBE off, so the trace is right as far as it goes, and then
-	 * stops. */
-	bool only_stopped =
-		outcome->verdict == VERDICT_FAIL && outcome->stage == STAGE_DATA && facts && facts->bytes;
-
-	if (core->trbe_errata && (outcome_is_open(outcome) || only_stopped)) {
-		outcome->bug_if_warned = BUG_TRBE_SNAPSHOT_WARNING;
-		outcome->warning_function = "__arm_trbe_enable";
-	}
+	if (!core->trbe_errata)
+		return;
+	outcome->situations |= SITUATION_TRBE_ERRATA_SNAPSHOT;
+	if (outcome->stage == STAGE_DATA && facts && facts->bytes)
+		outcome_classify(outcome, (struct symptom){ .kind = SYMPTOM_TRACE_STOPPED });
 }
 
 static const struct test_case snapshot = {

@@ -136,7 +136,6 @@ static const struct test_case sysfs_options = {
 	.applies = applies,
 	.lacking = "no sink has a sysfs mode",
 	.concerns = CONCERNS_SOURCE,
-	.facts = &observations_table,
 	.record = record,
 	.judge = judge,
 };

@@ -102,7 +102,6 @@ static const struct test_case sysfs_read = {
 	.applies = applies,
 	.lacking = "no sink has a sysfs mode",
 	.concerns = CONCERNS_SINK,
-	.facts = &observations_table,
 	.record = record,
 	.judge = judge,
 };

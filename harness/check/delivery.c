@@ -100,8 +100,8 @@ static bool check_fixed_ids(const struct recording *recording, struct outcome *o
 		    id = recording_tracer(recording, cpu)->trace_id % TRACE_IDS;
 
 		if (id == FIXED_TRACE_ID(cpu) && (!id || id > LAST_SOURCE_ID))
-			return outcome_known_bug(
-				outcome, BUG_FIXED_TRACE_IDS, STAGE_ID,
+			return outcome_saw(
+				outcome, (struct symptom){ .kind = SYMPTOM_RESERVED_FIXED_ID }, STAGE_ID,
 				"CPU %d got the reserved trace ID %#x: before Linux 6.3 the ID is 0x10 plus "
 				"twice the CPU's number, which is valid for the first %d CPUs",
 				cpu, id, CPUS_WITH_FIXED_TRACE_IDS);

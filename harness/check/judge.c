@@ -32,10 +32,9 @@ static bool check_scope(const struct follower *follower, struct outcome *outcome
 				    follower->excluded.offset);
 	/* The path is exact all the same, so the case's own checks go on. */
 	if (firmware->count)
-		outcome_known_bug(outcome, BUG_SECURE_STATE_TRACED, STAGE_SCOPE,
-				  "the trace has secure firmware running, first at %s (file offset %#" PRIx64
-				  "): by a bug, the ETM driver does not exclude the Secure state",
-				  firmware->what.text, firmware->offset);
+		outcome_saw(outcome, (struct symptom){ .kind = SYMPTOM_SECURE_CODE }, STAGE_SCOPE,
+			    "the trace has secure firmware running, first at %s (file offset %#" PRIx64 ")",
+			    firmware->what.text, firmware->offset);
 	return true;
 }
 
@@ -208,8 +207,11 @@ static bool judge_recording(const struct evidence *evidence, const char *label, 
 	recording.read_kernel = spec->read_kernel;
 	recording.kernel = spec->context;
 	holds = holds && check_lanes(&recording, spec, outcome);
-	if (!holds && outcome->verdict == VERDICT_FAIL && recording.capture)
+	if (!holds && outcome->verdict == VERDICT_FAIL && recording.capture) {
 		describe_damage(recording.capture, outcome);
+		if (recording.lanes > 1 && has_unwritten_fragment(recording.capture))
+			outcome_classify(outcome, (struct symptom){ .kind = SYMPTOM_UNWRITTEN_FRAGMENT });
+	}
 	recording_close(&recording);
 	return holds;
 }

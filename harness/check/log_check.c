@@ -5,11 +5,8 @@
 #include <syslog.h>
 
 #include "base/text.h"
-#include "harness/check/known_report.h"
 
 #define LINES_SHOWN 40
-#define WARN_START "WARNING: "
-#define WARN_END "---[ end trace"
 
 static bool mentions(const char *text, const char *const *words)
 {
@@ -28,8 +25,7 @@ static bool is_fatal(const struct log_line *line)
 	return line->level <= LOG_WARNING && mentions(line->text, signs);
 }
 
-/* An oops, or a report by one of the kernel's own checkers. Neither has to name a driver to count. */
-static bool is_oops(const struct log_line *line)
+bool log_line_is_oops(const struct log_line *line)
 {
 	static const char *const reports[] = {
 		"WARNING: possible ",
@@ -59,7 +55,7 @@ static bool is_oops(const struct log_line *line)
 	const char *text = line->text;
 
 	/* kmemleak and the SMMUv3 driver report at the level KERN_INFO. */
-	if (strstr(text, "new suspected memory leaks") ||
+	if (strstr(text, KMEMLEAK_ANNOUNCEMENT) ||
 	    (text_starts_with(text, "arm-smmu-v3 ") && strstr(text, ": event 0x")))
 		return true;
 	return is_fatal(line) ||
@@ -90,14 +86,12 @@ static bool names_a_task(const struct log_line *line)
 
 bool log_line_matters(const struct log_line *line)
 {
-	return is_oops(line) || is_driver_warning(line) || text_starts_with(line->text, WARN_END) ||
+	return log_line_is_oops(line) || is_driver_warning(line) || text_starts_with(line->text, WARN_END) ||
 	       names_a_task(line);
 }
 
 struct alarms {
 	const struct log_line *first, *oops;
-	const struct log_line *known; /* the start of a WARN() or the line that the judge named */
-	struct known_report report;   /* the first; these can come in any test */
 };
 
 static bool is_provoked(const struct log_line *line, const struct outcome *outcome)
@@ -107,30 +101,14 @@ static bool is_provoked(const struct log_line *line, const struct outcome *outco
 
 static struct alarms find_alarms(const struct log_facts *log, const struct outcome *outcome)
 {
-	const char *known_function = outcome->warning_function, *known_line = outcome->warning_line;
 	struct alarms alarms = { 0 };
-	struct known_report report = { 0 };
-	bool in_known = false;
 
 	vec_for(line, &log->lines) {
-		if (!report.first || line == report.end)
-			report = known_report_at(log, line);
-		if (!alarms.report.first)
-			alarms.report = report;
-		if (report.first || is_provoked(line, outcome))
+		if (is_provoked(line, outcome))
 			continue;
-		if (text_starts_with(line->text, WARN_START))
-			in_known = known_function && strstr(line->text, known_function);
-		else if (text_starts_with(line->text, WARN_END))
-			in_known = false;
-
-		bool known = in_known || (known_line && strstr(line->text, known_line));
-
-		if (known)
-			alarms.known = alarms.known ?: line;
-		if (is_oops(line))
+		if (log_line_is_oops(line))
 			alarms.oops = alarms.oops ?: line;
-		if (is_oops(line) || (!known && is_driver_warning(line)))
+		if (log_line_is_oops(line) || is_driver_warning(line))
 			alarms.first = alarms.first ?: line;
 	}
 	return alarms;
@@ -151,18 +129,24 @@ bool log_alarm_is_unrelated(const struct log_facts *log, const struct outcome *o
 		if (is_driver_warning(line) || strstr(line->text, "SError Interrupt") ||
 		    (names_a_task(line) && mentions(line->text, our_tasks)))
 			return false;
-		oops |= is_oops(line) && !is_provoked(line, outcome);
+		oops |= log_line_is_oops(line) && !is_provoked(line, outcome);
 		fatal |= is_fatal(line);
 		in_another_task |= names_a_task(line);
 	}
 	return oops && (!fatal || in_another_task);
 }
 
-static void fail_on(const struct log_line *line, enum stage stage, struct outcome *outcome)
+bool log_has_driver_warning(const struct log_facts *log)
 {
-	autofree char *message = xasprintf("the kernel logged: %s", line->text);
+	vec_for(line, &log->lines)
+		if (text_starts_with(line->text, WARN_START) && is_driver_warning(line))
+			return true;
+	return false;
+}
 
-	outcome_add_failure(outcome, VERDICT_FAIL, stage, message);
+char *log_line_describe(const struct log_line *line)
+{
+	return xasprintf("the kernel logged: %s", line->text);
 }
 
 void check_log(const struct log_facts *log, struct outcome *outcome)
@@ -179,23 +163,13 @@ void check_log(const struct log_facts *log, struct outcome *outcome)
 	if (alarms.oops && outcome->verdict == VERDICT_ERROR && outcome->stage == STAGE_NONE)
 		outcome->verdict = VERDICT_PASS;
 	if (alarms.first) {
-		fail_on(alarms.first, log_alarm_is_unrelated(log, outcome) ? STAGE_MACHINE : STAGE_KERNEL_LOG,
-			outcome);
+		autofree char *message = log_line_describe(alarms.first);
+
+		outcome_add_failure(outcome, VERDICT_FAIL,
+				    log_alarm_is_unrelated(log, outcome) ? STAGE_MACHINE : STAGE_KERNEL_LOG,
+				    message);
 		outcome->also_failed.has[STAGE_OOPS] = alarms.oops;
-	} else if (alarms.known && !outcome->loss) {
-		if (outcome->verdict == VERDICT_PASS)
-			fail_on(alarms.known, STAGE_KERNEL_LOG, outcome);
-		outcome->verdict = VERDICT_XFAIL;
-		outcome->known_bug = outcome->bug_if_warned;
-	} else if (!complete && outcome->bug_if_warned && outcome->verdict == VERDICT_FAIL &&
-		   !outcome->loss) {
-		outcome->verdict = VERDICT_ERROR;
-		outcome_detail(outcome, "without the kernel's log, this cannot be told from the known bug %s",
-			       known_bugs[outcome->bug_if_warned].name);
 	}
-	if (alarms.report.first)
-		outcome_known_bug(outcome, alarms.report.bug, STAGE_KERNEL_LOG, "the kernel logged: %s",
-				  alarms.report.first->text);
 }
 
 void log_report(const struct log_facts *log, json_t *result)

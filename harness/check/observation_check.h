@@ -5,12 +5,10 @@
 #include "harness/test/evidence.h"
 #include "harness/test/outcome.h"
 
-/* Fails at `stage` on the first wrong answer, and lists a few more as details. Evidence with none is damaged.
+/*
+ * Returns whether every answer is right. Wrong ones are a symptom at `stage`, so the judge may go on.
+ * Evidence with no observation is damaged.
  */
 bool judge_observations(const struct evidence *evidence, enum stage stage, struct outcome *outcome);
-/* The same, but a known leak and kmemleak's line about it are excused if its signs are all that is wrong. */
-bool judge_leak_observations(const struct evidence *evidence, enum stage stage, enum known_bug bug,
-			     bool (*is_sign_of_bug)(const char *what), struct outcome *outcome);
-/* For a test that made exercise_refusals(), once all else is judged: excuses the line that one of them logs.
- */
-void allow_refusal_warning(struct outcome *outcome);
+/* A sentence with both answers, for the caller to free. */
+char *observation_describe(const struct observation *observation);

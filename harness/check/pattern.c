@@ -98,3 +98,25 @@ void describe_damage(const struct capture *capture, struct outcome *outcome)
 				bit % 8, sent.set >> bit & 1);
 	}
 }
+
+static bool ends_in_zeros(const struct fragment *fragment, uint64_t count)
+{
+	for (uint64_t at = count < fragment->size ? fragment->size - count : 0; at < fragment->size; at++)
+		if (fragment->bytes[at])
+			return false;
+	return count && fragment->size;
+}
+
+bool has_unwritten_fragment(const struct capture *capture)
+{
+	autofree uint64_t *size_before = xcalloc(MAX_CPUS, sizeof(*size_before));
+
+	vec_for(fragment, &capture->fragments) {
+		if (fragment->cpu < 0 || fragment->cpu >= MAX_CPUS || !fragment->size)
+			continue;
+		if (ends_in_zeros(fragment, size_before[fragment->cpu]))
+			return true;
+		size_before[fragment->cpu] = fragment->size;
+	}
+	return false;
+}

@@ -7,3 +7,8 @@
 
 /* Adds a detail that starts with "pattern: " if all bytes are the same or a data bit is stuck. */
 void describe_damage(const struct capture *capture, struct outcome *outcome);
+/*
+ * Whether a CPU's later fragment ends in bytes that were never written, as many as it would lack if the
+ * driver had copied it to the place of the one before.
+ */
+bool has_unwritten_fragment(const struct capture *capture);

@@ -169,9 +169,9 @@ unsigned judge_perf_output(const struct evidence *evidence, struct outcome *outc
 	check_report(evidence, "instructions", workload_totals(&summary.workload).walk_instructions,
 		     dropped.instructions, outcome);
 	if (dropped.places)
-		outcome_known_bug(outcome, BUG_PERF_FULL_QUEUE, STAGE_PERF,
-				  "the trace is exact, but perf left out %" PRIu64
-				  " instructions at the ends of %u fragments",
-				  dropped.instructions, dropped.places);
+		outcome_saw(outcome, (struct symptom){ .kind = SYMPTOM_SAMPLES_DROPPED }, STAGE_PERF,
+			    "the trace is exact, but perf left out %" PRIu64
+			    " instructions at the ends of %u fragments",
+			    dropped.instructions, dropped.places);
 	return queue.full_at_end;
 }

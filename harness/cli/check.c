@@ -3,9 +3,9 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "harness/check/verdict.h"
 #include "harness/cli/command.h"
 #include "harness/diagnose/suspects.h"
+#include "harness/run/conclude.h"
 #include "harness/run/handover.h"
 #include "harness/run/policy.h"
 #include "harness/test/evidence_folder.h"

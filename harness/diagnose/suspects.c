@@ -16,7 +16,7 @@
 #define PLAIN_GROUP "plain"
 
 /* What one result says about one route. */
-struct observation {
+struct route_result {
 	const json_t *result;
 	const struct route *route;
 	char *group;
@@ -40,7 +40,7 @@ enum clearing {
 
 struct inquiry {
 	const struct topology *topology;
-	VEC(struct observation) observations;
+	VEC(struct route_result) observations;
 	VEC(struct suspect) suspects;
 	bool *passed_plainly; /* each route of a CPU, and then each of an STM */
 };
@@ -96,7 +96,7 @@ static void observe(struct inquiry *inquiry, const json_t *result, json_int_t cp
 		return;
 	*passed_plainly(inquiry, route) |= plain && !failed;
 	vec_push(&inquiry->observations,
-		 (struct observation){
+		 (struct route_result){
 			 .result = result,
 			 .route = route,
 			 .group = plain ? xstrdup(PLAIN_GROUP)
@@ -155,7 +155,7 @@ static bool has_broken_since(const struct inquiry *inquiry, const struct route *
 	return broken;
 }
 
-static enum concern concern_of(const struct inquiry *inquiry, const struct observation *failure)
+static enum concern concern_of(const struct inquiry *inquiry, const struct route_result *failure)
 {
 	const struct test_case *test_case = case_find(member_text(failure->result, "case"));
 	const char *stage = member_text(failure->result, "stage");
@@ -170,7 +170,7 @@ static enum concern concern_of(const struct inquiry *inquiry, const struct obser
 									       : CONCERNS_ROUTE;
 }
 
-static void explain(struct suspect *suspect, struct observation *failure)
+static void explain(struct suspect *suspect, struct route_result *failure)
 {
 	const json_t *details = json_object_get(failure->result, "details");
 	json_t *name = json_object_get(failure->result, "name");
@@ -184,7 +184,7 @@ static void explain(struct suspect *suspect, struct observation *failure)
 			suspect->pattern = element_text(details, i);
 }
 
-static void try_known_suspects(struct inquiry *inquiry, struct observation *failure)
+static void try_known_suspects(struct inquiry *inquiry, struct route_result *failure)
 {
 	vec_for(suspect, &inquiry->suspects) {
 		vec_for(part, &suspect->parts) {
@@ -196,7 +196,7 @@ static void try_known_suspects(struct inquiry *inquiry, struct observation *fail
 	}
 }
 
-static bool is_open(const struct observation *observation, const char *group)
+static bool is_open(const struct route_result *observation, const char *group)
 {
 	return observation->failed && !observation->weighed && strcmp(observation->group, group) == 0;
 }
@@ -205,7 +205,7 @@ static bool is_open(const struct observation *observation, const char *group)
  * An STM's trace is short, and goes through sysfs mode. For a CPU's route it proves that a link is not dead,
  * and nothing about damage that comes now and then, or about the sink under perf.
  */
-static bool stm_pass_clears(const struct observation *failure, size_t part)
+static bool stm_pass_clears(const struct route_result *failure, size_t part)
 {
 	return failure->route->cpu < 0 || (stage_find(member_text(failure->result, "stage")) == STAGE_DATA &&
 					   part != failure->route->sink->index);

@@ -7,6 +7,14 @@
 #define OLDEST_MAJOR 5
 #define OLDEST_MINOR 10
 
+char *kernel_release(void)
+{
+	struct utsname names;
+
+	uname(&names);
+	return xstrdup(names.release);
+}
+
 bool kernel_is_before(unsigned major, unsigned minor)
 {
 	autofree char *version = xasprintf("%u.%u", major, minor);

@@ -4,6 +4,8 @@
 
 #include "base/error.h"
 
+/* As `uname -r` prints it, for the caller to free. */
+char *kernel_release(void);
 bool kernel_is_before(unsigned major, unsigned minor);
 /* Whether csroute can record on it. */
 bool kernel_is_supported(struct error *error);

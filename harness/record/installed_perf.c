@@ -11,6 +11,7 @@
 #include "harness/machine/tool.h"
 
 #define RUN(evidence, name, ...) tool_run(evidence, name, (const char *const[]){ "perf", __VA_ARGS__, NULL })
+#define VERSION_PREFIX "perf version "
 #define CAPTURE_LIMIT (256 << 20)
 
 static bool perf_can_decode(struct evidence *evidence)
@@ -21,7 +22,12 @@ static bool perf_can_decode(struct evidence *evidence)
 		return evidence_needs(evidence, "no perf");
 
 	autofree char *features = evidence_tool_output(evidence, "version");
+	const char *version = strstr(features, VERSION_PREFIX);
 
+	if (version && !evidence->software.perf) {
+		version += strlen(VERSION_PREFIX);
+		evidence->software.perf = xasprintf("%.*s", (int)strcspn(version, "\n"), version);
+	}
 	return !strstr(features, "libopencsd: [ OFF") ||
 	       evidence_needs(evidence, "perf was built without OpenCSD");
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "harness/machine/devices.h"
-#include "harness/test/observation.h"
+#include "harness/test/case.h"
 
 bool observe_write(struct evidence *evidence, const struct device *device, const char *file,
 		   const char *value, int expected_errno);

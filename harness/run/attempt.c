@@ -9,6 +9,7 @@
 #include "base/random.h"
 #include "base/text.h"
 #include "harness/check/log_check.h"
+#include "harness/machine/checkers.h"
 #include "harness/machine/devices.h"
 #include "harness/machine/machine.h"
 #include "harness/machine/undo.h"
@@ -82,6 +83,9 @@ struct evidence *attempt_blank_evidence(const struct run_state *state, const str
 	struct evidence *evidence = evidence_create(test->test_case);
 
 	evidence->version = xstrdup(CSROUTE_VERSION);
+	evidence->software.kernel = copy_of(state->software->kernel);
+	vec_for(name, &state->software->declared_bugs)
+		vec_push(&evidence->software.declared_bugs, xstrdup(*name));
 	evidence->name = xstrdup(test->name);
 	evidence->cpu = test->cpu;
 	evidence->source = copy_of(test->source_id);
@@ -115,6 +119,7 @@ static void record_and_judge(const struct job *job)
 	struct evidence *evidence = attempt_blank_evidence(job->state, &job->attempt);
 
 	record(&job->attempt.test, evidence);
+	checkers_list_quiet(&evidence->software.quiet_checkers);
 	handover_end_recording(job->handover);
 	if (job->moves)
 		process_move(&job->judging_cpus);
@@ -222,6 +227,9 @@ struct evidence *attempt_collect(const struct run_state *state, const struct att
 
 void attempt_sort_log(struct run_state *state, struct evidence *evidence, const struct outcome *outcome)
 {
+	/* The test may have used up a WARN_ONCE(), which the next test and the machine's owner still need. */
+	if (log_has_driver_warning(&evidence->kernel_log))
+		checkers_rearm_warnings();
 	kernel_log_explain(&state->log, &evidence->kernel_log);
 	if (!verdict_is_failure(outcome->verdict) && log_alarm_is_unrelated(&evidence->kernel_log, outcome))
 		kernel_log_set_aside(&state->log, &evidence->kernel_log);

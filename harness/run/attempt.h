@@ -12,6 +12,7 @@
 /* What lasts from one attempt to the next, through a whole run. */
 struct run_state {
 	uint64_t seed;
+	const struct software_facts *software;
 	struct kernel_log log;
 	long long quiet_from; /* when the kernel will have had its say on the last recording */
 	struct error

@@ -4,6 +4,7 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "harness/machine/kernel_version.h"
 #include "harness/run/order.h"
 
 static bool names_tests(const struct selection *selection)
@@ -280,6 +281,7 @@ struct plan *plan_create(const struct topology *topology, const struct selection
 	case_list cases = cases_all();
 
 	plan->selection = selection;
+	plan->software.kernel = kernel_release();
 	plan->scope = selection->scope;
 	scope_open(&plan->scope, topology);
 	plan->parts = machine_parts(&plan->scope);
@@ -314,5 +316,7 @@ void plan_free(struct plan *plan)
 	vec_free(&plan->cases);
 	part_list_free(&plan->parts);
 	scope_close(&plan->scope);
+	free(plan->software.kernel);
+	name_list_free(&plan->software.declared_bugs);
 	free(plan);
 }

@@ -24,6 +24,7 @@ struct selection {
 struct plan {
 	const struct selection *selection;
 	struct scope scope;
+	struct software_facts software; /* the kernel's release, and the bugs that the user has declared */
 	part_list parts;
 	case_list cases; /* those chosen, whether or not the machine has tests for them */
 	test_list tests;

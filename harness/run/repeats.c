@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "harness/check/verdict.h"
+#include "harness/run/conclude.h"
 #include "harness/run/isolate.h"
 #include "harness/test/evidence_folder.h"
 #include "harness/workload/layout.h"

@@ -14,6 +14,7 @@
 #include "harness/machine/undo.h"
 #include "harness/run/account.h"
 #include "harness/run/choice.h"
+#include "harness/run/conclude.h"
 #include "harness/run/isolate.h"
 #include "harness/run/repeats.h"
 #include "harness/run/timekeeper.h"
@@ -225,11 +226,11 @@ static void judge_machine_log(struct runner *runner)
 	kernel_log_finish(&runner->state.log);
 	if (!log_has_alarm(log) && !log->lost)
 		return;
-	check_log(log, &outcome);
 	outcome_detail(&outcome,
 		       "this came between tests or while several recorded, or names no trace driver");
-	outcome_report(&outcome, result);
-	log_report(log, result);
+	verdict_conclude_into(result,
+			      &(struct evidence){ .kernel_log = *log, .software = runner->plan->software },
+			      &outcome);
 	policy_apply(&runner->plan->selection->policy, result);
 
 	enum verdict verdict = result_verdict(result);
@@ -308,9 +309,11 @@ static enum status bisect_status(const json_t *run)
 
 enum status run_plan(const struct plan *plan, const struct run_options *options)
 {
-	struct runner runner = { .plan = plan,
-				 .options = options,
-				 .state = { .seed = options->seed, .log.fd = options->kernel_log } };
+	struct runner runner = {
+		.plan = plan,
+		.options = options,
+		.state = { .seed = options->seed, .log.fd = options->kernel_log, .software = &plan->software }
+	};
 
 	isolate_prepare();
 	if (!open_journal(&runner)) {

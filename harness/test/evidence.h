@@ -6,6 +6,7 @@
 #pragma once
 
 #include "harness/test/facts.h"
+#include "harness/test/observation.h"
 #include "results/results.h"
 
 struct test_case;
@@ -110,6 +111,13 @@ struct log_facts {
 	long long lost;    /* lines that the kernel overwrote before they could be read */
 };
 
+/* What the table of known bugs goes by. Evidence from before these were kept has none of them. */
+struct software_facts {
+	char *kernel, *perf;      /* their releases; perf's only if the test ran it */
+	name_list declared_bugs;  /* --expect says that these are not fixed here, whatever the release */
+	name_list quiet_checkers; /* the stages of the kernel's checkers that no longer report */
+};
+
 struct repeat_commands {
 	char *csroute, *perf;
 };
@@ -136,11 +144,13 @@ struct evidence {
 	char *damage; /* what is wrong with the saved facts */
 	char *not_restored;
 	struct log_facts kernel_log;
+	struct software_facts software;
 
 	VEC(struct trial_facts *) trials;
 	VEC(struct pmu_recording_facts) recordings;
 	struct sampled_facts *sampled;
 	VEC(struct tool_facts) tools;
+	observation_list observations;
 	void *facts; /* the case's own, as its `facts` table describes them; all zero at first */
 
 	VEC(struct attachment) files;

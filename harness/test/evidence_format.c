@@ -122,6 +122,10 @@ static const struct fact_table identity_table = FACT_TABLE(struct evidence,
 
 static const struct fact_table evidence_table = FACT_TABLE(struct evidence,
 	FACT(struct evidence, version),
+	FACT_AS(struct evidence, software.kernel, "kernel", OPTIONAL),
+	FACT_AS(struct evidence, software.perf, "perf", OPTIONAL),
+	FACT_AS(struct evidence, software.declared_bugs, "declared_bugs", OPTIONAL),
+	FACT_AS(struct evidence, software.quiet_checkers, "quiet_checkers", OPTIONAL),
 	FACT(struct evidence, skip, OPTIONAL),
 	FACT_OF(FACT_CHOICE, struct evidence, skip_kind, .choices = skip_kind_names, OPTIONAL),
 	FACT(struct evidence, error, OPTIONAL),
@@ -133,6 +137,9 @@ static const struct fact_table evidence_table = FACT_TABLE(struct evidence,
 	{ .key = "kernel_log", .type = FACT_LIST, .offset = offsetof(struct evidence, kernel_log.lines), .table = &log_line_table, OPTIONAL },
 	FACT_AS(struct evidence, kernel_log.omitted, "kernel_log_omitted", OPTIONAL),
 	FACT_AS(struct evidence, kernel_log.lost, "kernel_log_lost", OPTIONAL));
+
+static const struct fact_table observations_table = FACT_TABLE(struct evidence,
+	{ .key = "list", .type = FACT_LIST, .offset = offsetof(struct evidence, observations), .table = &observation_table, OPTIONAL });
 /* clang-format on */
 
 struct evidence *evidence_create(const struct test_case *test_case)
@@ -158,6 +165,7 @@ void evidence_free(struct evidence *evidence)
 		facts_release(evidence->test_case->facts, evidence->facts);
 	facts_release(&identity_table, evidence);
 	facts_release(&evidence_table, evidence);
+	facts_release(&observations_table, evidence);
 	free(evidence->facts);
 	free(evidence->damage);
 	free(evidence);
@@ -178,6 +186,7 @@ json_t *evidence_to_json(const struct evidence *evidence)
 
 	json_object_update_new(json, evidence_identity(evidence));
 	facts_write(&evidence_table, evidence, json);
+	facts_write(&observations_table, evidence, json);
 	if (!evidence->skip)
 		json_object_del(json, "skip_kind");
 	if (!evidence->kernel_log.lines.count)
@@ -188,6 +197,15 @@ json_t *evidence_to_json(const struct evidence *evidence)
 	return json;
 }
 
+static bool read_observations(struct evidence *evidence, const json_t *json, struct error *error)
+{
+	/* Older evidence of a PTT has the list one level down. */
+	if (!facts_read(&observations_table, evidence, json_object_get(json, "observations") ?: json, error))
+		return false;
+	observations_migrate(&evidence->observations, evidence->test_case->name);
+	return true;
+}
+
 struct evidence *evidence_read_facts(const struct test_case *test_case, const json_t *json)
 {
 	struct evidence *evidence = evidence_create(test_case);
@@ -196,6 +214,7 @@ struct evidence *evidence_read_facts(const struct test_case *test_case, const js
 	evidence->kernel_log.readable = json_is_array(json_object_get(json, "kernel_log"));
 	if (!facts_read(&identity_table, evidence, json, &problem) ||
 	    !facts_read(&evidence_table, evidence, json, &problem) ||
+	    !read_observations(evidence, json, &problem) ||
 	    (evidence->facts && !facts_read(test_case->facts, evidence->facts, json, &problem) &&
 	     !evidence_is_abandoned(evidence)))
 		evidence->damage = xstrdup(problem.text);

@@ -1,21 +1,70 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * What the drivers answered when a case asked them something, beside the right answer. A case that makes
- * observations has observations_table as its facts, and judge_observations() finds the first that is wrong.
+ * What the drivers answered when a case asked them something, beside the right answer. The evidence holds the
+ * list, and judge_observations() finds those that are wrong.
  */
 #pragma once
 
-#include "harness/test/case.h"
+#include "harness/test/facts.h"
+#include "paths/topology.h"
+
+struct evidence;
+
+enum observation_kind {
+	OBSERVED_OTHER, /* no signature can match it */
+	OBSERVED_CLOCK_COUNT,
+	OBSERVED_MODULE_REFERENCES,
+	OBSERVED_RUNTIME_USAGE,
+	OBSERVED_LINK_COUNT,
+	OBSERVED_CONNECTION_FILES,
+	OBSERVED_HELPER_ENABLED,
+	OBSERVED_HELD_MEMORY, /* allocations that nobody freed */
+	OBSERVED_LOST_MEMORY, /* allocations that kmemleak finds no pointer to */
+	OBSERVED_START,       /* whether a session starts that has nothing in its way */
+	OBSERVED_CHANNEL_REACHES,
+};
+
+enum moment {
+	MOMENT_OTHER,
+	MOMENT_AFTER_SESSIONS,
+	MOMENT_AFTER_REFUSAL,
+	MOMENT_AFTER_NO_BUFFER, /* after a sysfs session whose sink could get no buffer */
+	MOMENT_AFTER_FAILED_ALLOCATIONS,
+	MOMENT_AFTER_FAILED_PATH,
+	MOMENT_AFTER_RELOAD,
+};
+
+/* One of the devices that an answer is about. */
+struct observed_device {
+	char *id, *module;
+	enum device_kind kind;
+	/* On the test's route, from 1 for the source, or else 0. A helper has the sum of those that it helps.
+	 */
+	long long place;
+	bool reloaded;
+	char *clock; /* in a clock's count: the device's own name for the clock, such as "atclk" */
+};
+
+typedef VEC(struct observed_device) observed_device_list;
+
+/* What code may match. It never looks at an observation's words. */
+struct observation_key {
+	enum observation_kind kind;
+	enum moment moment;
+	char *subject;                /* the id of a device, or the name of a clock, a module or a function */
+	observed_device_list devices; /* of a wrong answer */
+};
 
 struct observation {
-	char *what, *expected, *seen;
+	char *what, *expected, *seen; /* `what` is for people */
+	long long errnum;             /* what was seen, if that was an errno */
+	struct observation_key key;
+	bool lacks_devices; /* it was saved before observations had keys */
 };
 
-struct observations {
-	VEC(struct observation) list;
-};
+typedef VEC(struct observation) observation_list;
 
-extern const struct fact_table observations_table;
+extern const struct fact_table observation_table;
 
 /* `what` reads as the subject of a sentence. These return whether the answer is right. */
 bool observe_text(struct evidence *evidence, const char *expected, const char *seen, const char *what, ...)
@@ -24,3 +73,11 @@ bool observe_number(struct evidence *evidence, uint64_t expected, uint64_t seen,
 	PRINTF(4);
 /* `seen` is zero for a call that succeeded, and else its errno. */
 bool observe_errno(struct evidence *evidence, int expected, int seen, const char *what, ...) PRINTF(4);
+/* Gives the last observation its key, and returns that for the devices to be added. */
+struct observation_key *observation_set_key(struct evidence *evidence, enum observation_kind kind,
+					    const char *subject, enum moment moment);
+
+bool observation_is_right(const struct observation *observation);
+
+/* For evidence that was saved before observations had keys: works them out from that version's words. */
+void observations_migrate(observation_list *observations, const char *case_name);

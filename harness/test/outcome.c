@@ -16,17 +16,15 @@
 /* A complaint replaces only one that weighs less. */
 enum weight {
 	WEIGHT_NOTHING,
-	WEIGHT_KNOWN_BUG,
 	WEIGHT_FLAGGED_LOSS,
 	WEIGHT_FINAL,
 };
 
 static enum weight weight_of(const struct outcome *outcome)
 {
-	return outcome->verdict == VERDICT_PASS    ? WEIGHT_NOTHING
-	       : outcome->verdict == VERDICT_XFAIL ? WEIGHT_KNOWN_BUG
-	       : outcome->loss                     ? WEIGHT_FLAGGED_LOSS
-						   : WEIGHT_FINAL;
+	return outcome->verdict == VERDICT_PASS ? WEIGHT_NOTHING
+	       : outcome->loss                  ? WEIGHT_FLAGGED_LOSS
+						: WEIGHT_FINAL;
 }
 
 bool outcome_is_open(const struct outcome *outcome)
@@ -39,7 +37,7 @@ static void replace(struct outcome *outcome, enum verdict verdict, enum stage st
 	outcome->verdict = verdict;
 	outcome->stage = stage;
 	outcome->loss = LOSS_NONE;
-	outcome->known_bug = BUG_NONE;
+	outcome->failure_symptom = (struct symptom){ SYMPTOM_NONE };
 	outcome->inconclusive = false;
 	outcome->reason[0] = '\0';
 	outcome->failing_cpus = (struct cpus){ 0 };
@@ -64,7 +62,7 @@ bool outcome_error(struct outcome *outcome, enum stage stage, const char *format
 
 bool outcome_skip_as(struct outcome *outcome, enum skip_kind kind, const char *reason)
 {
-	if (weight_of(outcome) == WEIGHT_NOTHING) {
+	if (weight_of(outcome) == WEIGHT_NOTHING && !outcome->sighting_count) {
 		outcome->verdict = VERDICT_SKIP;
 		outcome->skip_kind = kind;
 		snprintf(outcome->reason, sizeof(outcome->reason), "%s", reason);
@@ -98,14 +96,31 @@ bool outcome_flagged_loss(struct outcome *outcome, enum flagged_loss loss, enum 
 	return false;
 }
 
-bool outcome_known_bug(struct outcome *outcome, enum known_bug bug, enum stage stage, const char *format, ...)
+bool outcome_saw(struct outcome *outcome, struct symptom symptom, enum stage stage, const char *format, ...)
 {
 	FORMAT_LINE(line, format);
-	if (weight_of(outcome) < WEIGHT_KNOWN_BUG) {
-		replace(outcome, VERDICT_XFAIL, stage, line);
-		outcome->known_bug = bug;
+	for (size_t i = 0; i < outcome->sighting_count; i++)
+		if (outcome->sightings[i].symptom.kind == symptom.kind)
+			return false;
+	if (outcome_is_open(outcome)) {
+		struct sighting *sighting = &outcome->sightings[outcome->sighting_count++];
+
+		*sighting = (struct sighting){ .symptom = symptom, .stage = stage };
+		snprintf(sighting->message, sizeof(sighting->message), "%.*s",
+			 (int)sizeof(sighting->message) - 1, line);
 	}
 	return false;
+}
+
+void outcome_classify(struct outcome *outcome, struct symptom symptom)
+{
+	if (outcome->verdict == VERDICT_FAIL && !outcome->loss)
+		outcome->failure_symptom = symptom;
+}
+
+void outcome_withdraw(struct outcome *outcome)
+{
+	replace(outcome, VERDICT_PASS, STAGE_NONE, "");
 }
 
 bool outcome_inconclusive(struct outcome *outcome)
@@ -116,12 +131,14 @@ bool outcome_inconclusive(struct outcome *outcome)
 
 void outcome_add_cpu(struct outcome *outcome, int cpu, const struct outcome *of_cpu)
 {
+	for (const struct sighting *one = of_cpu->sightings; one < of_cpu->sightings + of_cpu->sighting_count;
+	     one++)
+		outcome_saw(outcome, one->symptom, one->stage, "CPU %d: %s", cpu, one->message);
 	if (weight_of(of_cpu) > weight_of(outcome)) {
 		autofree char *message = xasprintf("CPU %d: %s", cpu, of_cpu->message);
 
 		replace(outcome, of_cpu->verdict, of_cpu->stage, message);
 		outcome->loss = of_cpu->loss;
-		outcome->known_bug = of_cpu->known_bug;
 	}
 	if (verdict_is_failure(of_cpu->verdict) && weight_of(of_cpu) == weight_of(outcome))
 		cpus_add(&outcome->failing_cpus, cpu);
@@ -192,7 +209,6 @@ void outcome_report_unchecked(const struct outcome *outcome, json_t *result)
 
 void outcome_report(const struct outcome *outcome, json_t *result)
 {
-	const struct known_bug_entry *bug = &known_bugs[outcome->known_bug];
 	json_t *details = json_array(), *cpus = json_array();
 
 	for (size_t at = 0; at < outcome->details_size; at += strlen(outcome->details + at) + 1)
@@ -201,8 +217,7 @@ void outcome_report(const struct outcome *outcome, json_t *result)
 		json_array_append_new(cpus, json_integer(cpu));
 	result_set_verdict(result, outcome->verdict);
 	report_text(result, "stage", stage_name(outcome->stage));
-	report_text(result, "reason", bug->reason ?: outcome->reason);
-	report_text(result, "known_bug", bug->name);
+	report_text(result, "reason", outcome->reason);
 	report_text(result, "message", outcome->message);
 	if (outcome->verdict == VERDICT_SKIP)
 		report_text(result, "skip_kind", skip_kind_names[outcome->skip_kind]);

@@ -1,19 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * What a judge concludes. The first complaint stands, with two exceptions that any later failure replaces:
- * loss that the hardware or the kernel flagged, and a known bug. So neither can hide anything else.
+ * loss that the hardware or the kernel flagged, and a symptom that turns out to be a known bug. So neither
+ * can hide anything else.
  */
 #pragma once
 
 #include "base/cpus.h"
-#include "harness/test/known_bug.h"
 #include "harness/test/stage.h"
+#include "harness/test/symptom.h"
 
 /* Loss that a healthy board has too, and says so. It is the only reason to record again. */
 enum flagged_loss {
 	LOSS_NONE,
 	LOSS_TRACER_OVERFLOW, /* the trace holds an overflow packet */
 	LOSS_SINK_FULL,       /* an AUX record has a flag for it, or records were lost */
+};
+
+/* A symptom after which the judge went on. It has no say in the verdict until the table has been asked. */
+struct sighting {
+	struct symptom symptom;
+	enum stage stage;
+	char message[256];
 };
 
 /* All zero is a pass. It points to nothing on the heap, so a test's process can hand it back as it is. */
@@ -24,13 +32,13 @@ struct outcome {
 	char reason[160]; /* of a skip */
 	enum skip_kind skip_kind;
 	enum flagged_loss loss;
-	enum known_bug known_bug; /* of an xfail */
-	bool inconclusive;        /* the situation that the test is about did not arise */
+	bool inconclusive; /* the situation that the test is about did not arise */
 
-	/* The outcome so far is this bug if the kernel warned in this function, and logged nothing else. */
-	enum known_bug bug_if_warned;
-	const char *warning_function; /* a string literal */
-	const char *warning_line;     /* in place of a function: part of the one line that the bug logs */
+	struct symptom failure_symptom;           /* what the failure above looks like, if the judge said */
+	struct sighting sightings[SYMPTOM_KINDS]; /* the first of each kind, in order */
+	size_t sighting_count;
+	unsigned situations;
+
 	/* Part of an error message that the test asks for, and that is therefore no alarm. */
 	const char *provoked_line;
 
@@ -43,7 +51,7 @@ struct outcome {
 	char details[8192]; /* strings, one after the other */
 };
 
-/* Whether a judge should go on: nothing has been found but flagged loss or a known bug. */
+/* Whether a judge should go on: nothing has been found but flagged loss or sightings. */
 bool outcome_is_open(const struct outcome *outcome);
 
 /* These return false, so that a check can end with `return outcome_fail(...)`. */
@@ -57,8 +65,13 @@ bool outcome_skip_as(struct outcome *outcome, enum skip_kind kind, const char *r
 /* `verdict` is what the loss comes to if it outlasts the retries. */
 bool outcome_flagged_loss(struct outcome *outcome, enum flagged_loss loss, enum verdict verdict,
 			  enum stage stage, const char *format, ...) PRINTF(5);
-bool outcome_known_bug(struct outcome *outcome, enum known_bug bug, enum stage stage, const char *format, ...)
+/* Something is wrong that does not keep the judge from going on. */
+bool outcome_saw(struct outcome *outcome, struct symptom symptom, enum stage stage, const char *format, ...)
 	PRINTF(4);
+/* Says what the failure that was just found looks like. */
+void outcome_classify(struct outcome *outcome, struct symptom symptom);
+/* Takes back the complaint, so that the outcome is a pass with the same details and sightings. */
+void outcome_withdraw(struct outcome *outcome);
 /* Notes that the complaint just made is only of a recording that was too short to show anything. */
 bool outcome_inconclusive(struct outcome *outcome);
 /* Takes in what was concluded about one of several CPUs. */

@@ -22,7 +22,7 @@ setup_file() {
 	expect_equal "$(jq -r '.results[] | "\(.case) \(.verdict)"' "$BATS_FILE_TMPDIR/juno/results.json" | sort -u)" \
 		"$({ plain_cases | sed 's/$/ pass/' && echo reload xfail; } | sort)"
 	# The drivers that keep atclk when they are removed, and the core, whose reload removes them all.
-	expect_equal "$(jq -r '[.results[] | select(.known_bug == "unload-leaks").name] | join(" ")' "$BATS_FILE_TMPDIR/juno/results.json")" \
+	expect_equal "$(jq -r '[.results[] | select(.known_bug == "unload-leaves-clock-on").name] | join(" ")' "$BATS_FILE_TMPDIR/juno/results.json")" \
 		"$(echo reload.coresight{_funnel,_replicator,_tpiu,})"
 }
 

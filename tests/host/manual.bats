@@ -58,11 +58,10 @@ first_column() {
 	awk -F '|' '/^\| `/ { print $2 }' "$@" | grep -oE '`[^`]+`' | tr -d '`' | sort -u
 }
 
-@test "manual: the tables of stages, findings and known bugs have what the code has, and no more" {
+@test "manual: the tables of stages, findings and cases have what the code has, and no more" {
 	cd "$ROOT"
 	diff <(first_column docs/stages.md) <({ sed -n 's/^STAGE([A-Z_]*, "\([^"]*\)".*/\1/p' harness/test/stages.def && echo strict; } | sort)
 	diff <(first_column docs/findings.md) <(grep -oP '^FINDING\([^"]*"\K[^"]+' paths/findings.def | sort -u)
-	diff <(first_column docs/known-bugs.md) <(grep -oP '^KNOWN_BUG\([^"]*"\K[^"]+' harness/test/known_bugs.def | sort)
 	diff <(first_column docs/cases.md docs/driver-cases.md | grep -xFf - <("$CSROUTE" list | awk 'NR > 1 { print $1 }') | sort) \
 		<(basename -s .c cases/*/*.c | tr _ - | sort)
 }

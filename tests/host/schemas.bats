@@ -22,6 +22,12 @@ json() {
 	run ! conforms doctor <(jq 'del(.routes[0].sink)' sysfs.json)
 }
 
+@test "schemas: bugs" {
+	json table bugs
+	json on_kernel bugs --kernel 7.3.8
+	conforms bugs table.json on_kernel.json
+}
+
 @test "schemas: decode, for each kind of trace" {
 	make_capture >etm.data
 	cp "$ROOT/build/workload" .

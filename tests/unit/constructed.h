@@ -3,6 +3,7 @@
 #pragma once
 
 #include "harness/harness.h"
+#include "harness/run/excuse.h"
 #include "tests/unit/unit.h"
 
 /* Evidence with the case's own facts as evidence.json spells them. It takes over `facts`. */
@@ -65,6 +66,8 @@ static inline void check_judgement(const char *case_name, struct evidence *evide
 	struct outcome outcome = { 0 };
 
 	case_find(case_name)->judge(evidence, &outcome);
+	evidence->kernel_log.readable = true;
+	json_decref(excuse_known_bugs(evidence, &outcome));
 
 	json_auto_t *stages = stage_set_to_json(&outcome.unchecked);
 	autofree char *unchecked = list_text(stages, SIZE_MAX);

@@ -83,7 +83,8 @@ static void judge(const struct evidence *evidence, struct outcome *outcome)
 	if (finding == FINDS_FULL_SINK)
 		outcome_flagged_loss(outcome, LOSS_SINK_FULL, VERDICT_ERROR, STAGE_DATA, "full");
 	if (finding == FINDS_KNOWN_BUG || finding == FINDS_KNOWN_BUG_THEN_WRONG_FLOW)
-		outcome_known_bug(outcome, BUG_PERF_FULL_QUEUE, STAGE_PERF, "samples are missing");
+		outcome_saw(outcome, (struct symptom){ .kind = SYMPTOM_SAMPLES_DROPPED }, STAGE_PERF,
+			    "samples are missing");
 	if (finding == FINDS_WRONG_FLOW || finding == FINDS_OVERFLOW_THEN_WRONG_FLOW ||
 	    finding == FINDS_KNOWN_BUG_THEN_WRONG_FLOW)
 		outcome_fail(outcome, STAGE_FLOW, "wrong branch");

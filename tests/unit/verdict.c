@@ -5,16 +5,14 @@
 #include <unistd.h>
 
 #include "harness/check/refusal.h"
-#include "harness/check/verdict.h"
+#include "harness/run/conclude.h"
 #include "harness/run/isolate.h"
 #include "tests/unit/unit.h"
 
 static void expect_from_log(int level, const char *text, const char *verdict)
 {
 	struct evidence *evidence = evidence_create(case_find("route"));
-	struct outcome outcome = { .bug_if_warned = BUG_TRBE_SNAPSHOT_WARNING,
-				   .warning_function = "known_function",
-				   .provoked_line = "provoked line" };
+	struct outcome outcome = { .provoked_line = "provoked line" };
 
 	evidence->kernel_log.readable = true;
 	vec_push(&evidence->kernel_log.lines, (struct log_line){ level, xstrdup(text) });
@@ -31,7 +29,7 @@ TEST(the_kernel_log_fails_a_test_only_for_trace_drivers_and_oopses)
 	expect_from_log(3, "coresight tmc_etf0: timeout while waiting for TMC to be Ready", "fail");
 	expect_from_log(4, " tmc_update_etr_buffer+0x2c/0x240 [coresight_tmc]", "fail");
 	expect_from_log(1, "Unable to handle kernel NULL pointer dereference", "fail");
-	expect_from_log(4, "WARNING: coresight-trbe.c:965 at known_function+0x1/0x2", "xfail");
+	expect_from_log(4, "WARNING: coresight-trbe.c:965 at __arm_trbe_enable+0x1/0x2", "fail");
 	expect_from_log(4, " etm_event_start+0x40/0x1c0", "fail");
 	expect_from_log(3, "eth0: DEBUG: intr_sem[0]", "pass");
 	expect_from_log(6, "coresight etm3: CPU3: etm v4.0 initialized", "pass");

@@ -1,0 +1,10 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The kernel's own checkers. Each reports only its first finding unless it is told otherwise. */
+#pragma once
+
+#include "harness/test/evidence.h"
+
+/* Adds the stage of each checker that this kernel has, and that has stopped reporting. */
+void checkers_list_quiet(name_list *stages);
+/* Lets each WARN_ONCE() fire again. It takes root and debugfs, and does nothing without them. */
+void checkers_rearm_warnings(void);

@@ -1,0 +1,153 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "harness/test/known_bug_amounts.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "base/text.h"
+
+/* A struct coresight_device, and what device_add() allocates for it: its name and its private part. */
+#define OBJECTS_OF_A_DEVICE 3
+
+/* Zero unless both answers are numbers. */
+static long long rise(const struct observation *answer)
+{
+	uint64_t expected, seen;
+
+	if (!text_to_number(answer->expected, &expected) || !text_to_number(answer->seen, &seen))
+		return 0;
+	return (long long)(seen - expected);
+}
+
+static bool rose_by_at_most(const struct observation *answer, long long most)
+{
+	return rise(answer) > 0 && rise(answer) <= most;
+}
+
+static bool is_about(const struct observation *answer, enum device_kind kind)
+{
+	vec_for(device, &answer->key.devices)
+		if (device->kind == kind)
+			return true;
+	return false;
+}
+
+/*
+ * A path is built from the sink back, and the test fails each node's allocation once. So the source is left
+ * grabbed once, the next device twice, and so on.
+ */
+bool fits_grabbed_devices(const struct observation *answer, const observation_list *all)
+{
+	long long grabs = 0;
+
+	vec_for(device, &answer->key.devices)
+		grabs += device->place;
+	return rose_by_at_most(answer, grabs);
+}
+
+/* A device that stays powered holds each of its clocks once, however often it was grabbed. */
+bool fits_clocks_of_route(const struct observation *answer, const observation_list *all)
+{
+	long long holders = 0;
+
+	vec_for(device, &answer->key.devices)
+		holders += device->place > 0;
+	return rose_by_at_most(answer, holders);
+}
+
+/* Each failure loses the nodes of the devices that are nearer to the sink. */
+bool fits_lost_nodes(const struct observation *answer, const observation_list *all)
+{
+	long long nodes = 0;
+
+	vec_for(device, &answer->key.devices)
+		if (device->place && device->kind != KIND_CTI && device->kind != KIND_CATU)
+			nodes += device->place - 1;
+	return rose_by_at_most(answer, nodes);
+}
+
+bool fits_trace_clocks_left_on(const struct observation *answer, const observation_list *all)
+{
+	static const char *const modules[] = { "coresight_funnel", "coresight_replicator", "coresight_tpiu",
+					       "coresight_etb10", "coresight_stm" };
+	long long left_on = 0;
+
+	vec_for(device, &answer->key.devices)
+		for (size_t i = 0; i < ARRAY_SIZE(modules); i++)
+			left_on += device->reloaded && strcmp(device->clock ?: "", "atclk") == 0 &&
+				   strcmp(device->module ?: "", modules[i]) == 0;
+	return rose_by_at_most(answer, left_on);
+}
+
+bool fits_unloaded_sinks(const struct observation *answer, const observation_list *all)
+{
+	long long sinks = 0;
+
+	vec_for(device, &answer->key.devices)
+		sinks += device->reloaded &&
+			 (device->kind == KIND_ETF || device->kind == KIND_ETB || device->kind == KIND_ETR ||
+			  device->kind == KIND_SMB || device->kind == KIND_TRBE);
+	return rose_by_at_most(answer, sinks * OBJECTS_OF_A_DEVICE);
+}
+
+/* A driver keeps one list for each prefix of its devices' names. Those named by their CPU are on none. */
+bool fits_name_lists(const struct observation *answer, const observation_list *all)
+{
+	unsigned kinds = 0;
+	bool has_etb10 = false;
+
+	vec_for(device, &answer->key.devices) {
+		if (!device->reloaded || device->kind == KIND_ETM || device->kind == KIND_ETE ||
+		    device->kind == KIND_TRBE)
+			continue;
+		if (strcmp(device->module ?: "", "coresight_etb10") == 0)
+			has_etb10 = true;
+		else
+			kinds |= 1U << device->kind;
+	}
+	return rose_by_at_most(answer, __builtin_popcount(kinds) + has_etb10);
+}
+
+/*
+ * A link counts at both of its ends, so the other devices change by as much as the CTIs. Reloading the CTIs'
+ * own module brings back the links that an earlier test lost.
+ */
+bool fits_cti_links(const struct observation *answer, const observation_list *all)
+{
+	long long of_ctis = 0, of_others = 0;
+	bool ctis_reloaded = false;
+
+	vec_for(other, all) {
+		if (other->key.kind != answer->key.kind || other->key.moment != answer->key.moment)
+			continue;
+		*(is_about(other, KIND_CTI) ? &of_ctis : &of_others) += rise(other);
+		vec_for(device, &other->key.devices)
+			ctis_reloaded |= device->kind == KIND_CTI && device->reloaded;
+	}
+	return of_ctis == of_others && (ctis_reloaded ? rise(answer) > 0 : rise(answer) < 0);
+}
+
+static bool enabled_helper_of_route(const struct observation *answer, enum device_kind kind)
+{
+	vec_for(device, &answer->key.devices)
+		/* The source comes first, and its helpers are disabled when it refuses. */
+		if (device->kind == kind && device->place > 1)
+			return rise(answer) == 1;
+	return false;
+}
+
+bool fits_enabled_cti(const struct observation *answer, const observation_list *all)
+{
+	return enabled_helper_of_route(answer, KIND_CTI);
+}
+
+bool fits_enabled_catu(const struct observation *answer, const observation_list *all)
+{
+	return enabled_helper_of_route(answer, KIND_CATU);
+}
+
+/* No file shows a claim tag, but a device that is claimed refuses with EBUSY. */
+bool fits_claimed_catu(const struct observation *answer, const observation_list *all)
+{
+	return is_about(answer, KIND_CATU) && answer->errnum == EBUSY;
+}

@@ -1,0 +1,39 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * What a judge saw, in a form that the table of known bugs can match. A symptom names no bug, and one that
+ * the table does not explain is a failure like any other.
+ */
+#pragma once
+
+enum symptom_kind {
+	SYMPTOM_NONE,
+	SYMPTOM_WRONG_ANSWERS,     /* the evidence's observations say which */
+	SYMPTOM_SECURE_CODE,       /* an exact trace also has code of the Secure state */
+	SYMPTOM_RESERVED_FIXED_ID, /* a trace ID is reserved, and is 0x10 plus twice the CPU's number */
+	SYMPTOM_SPLIT_FRAME, /* truncated trace is not whole frames; `number` bytes of the buffer stayed free
+			      */
+	SYMPTOM_UNWRITTEN_FRAGMENT, /* a CPU's later AUX record covers bytes that the driver never wrote */
+	SYMPTOM_TRACE_STOPPED,      /* the trace is right as far as it goes, and then stops */
+	SYMPTOM_SILENT_BUSY_LINK,  /* a session through an ETF in use as a sink got neither trace nor an error
+				    */
+	SYMPTOM_REFUSED_TASK_SPUN, /* a task whose event was refused did not run again */
+	SYMPTOM_CTI_STILL_ENABLED, /* after a refused session */
+	SYMPTOM_PERF_SETTING_KEPT, /* a tracer's file in sysfs holds perf's value after a perf session */
+	SYMPTOM_EMPTY_AFTER_REFUSAL, /* a PTT event traced no entry at all after another was refused */
+	SYMPTOM_SAMPLES_DROPPED, /* perf lacks samples only at the ends of fragments that fill its queue */
+	SYMPTOM_KINDS,
+};
+
+struct symptom {
+	enum symptom_kind kind;
+	long long number; /* if the kind has one */
+};
+
+/* What a test brought about, for the signatures that hold only then. None is a fault. */
+enum situation {
+	SITUATION_TRBE_ERRATA_SNAPSHOT =
+		1 << 0,                    /* overwrite mode on a TRBE that needs the errata workarounds */
+	SITUATION_SYSFS_MET_PERF = 1 << 1, /* sysfs mode asked for a sink that perf was using */
+	SITUATION_SINK_GOT_NO_BUFFER =
+		1 << 2, /* a sysfs session was started when its sink could get no buffer */
+};
