@@ -22,3 +22,7 @@ load ../common
 @test "model: a driver that leaves out a step breaks that step's rule, and a sound one breaks none" {
 	"$ROOT/build/model/unit" rules.c
 }
+
+@test "model: an STM's window and a CTI's matrix are as the board says" {
+	"$ROOT/build/model/unit" sources.c
+}

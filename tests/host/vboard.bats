@@ -73,7 +73,7 @@ real_looking_tree() {
 		expect_equal "$(recordable_routes guest.dtb)" "$(recordable_routes "${VBOARD%/*}/vboard/boards/$board.dtb")"
 		counts+="$board=$(recordable_routes guest.dtb | wc -l) "
 	done
-	expect_equal "$counts" "assorted=8 cramped=8 ete128=128 etm128=256 fastjuno=12 juno=12 kunpeng=4 n1sdp=8 n2=4 split=4 v1=4 "
+	expect_equal "$counts" "assorted=8 cramped=8 ete128=128 etebus=4 etm128=256 fastjuno=12 juno=12 kunpeng=4 n1sdp=8 n2=4 split=4 v1=4 "
 }
 
 @test "vboard: a real tree keeps its graph, and what is left out or moved is named" {

@@ -77,12 +77,12 @@ void host_report_accesses(void)
 {
 }
 
-void rig_build(void)
+void rig_build_from(const char *tree)
 {
 	int ram = memfd_create("ram", 0);
 	g_autofree char *ram_argument = g_strdup_printf("ram=/dev/fd/%d", ram);
 	g_autofree char *self = g_file_read_link("/proc/self/exe", NULL), *folder = g_path_get_dirname(self);
-	g_autofree char *tree_argument = g_strdup_printf("dtb=%s/rig.dtb", folder);
+	g_autofree char *tree_argument = g_strdup_printf("dtb=%s/%s", folder, tree);
 
 	CHECK(ftruncate(ram, 1 << 30) == 0);
 	breach_log = memfd_create("breaches", 0);
@@ -91,6 +91,11 @@ void rig_build(void)
 
 	board_build(CPUS, 3, (char *[]){ tree_argument, ram_argument, log_argument });
 	clock_calibrate(1000000, 1000000000);
+}
+
+void rig_build(void)
+{
+	rig_build_from("rig.dtb");
 }
 
 const char *rig_breaches(void)

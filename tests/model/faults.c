@@ -208,6 +208,7 @@ TEST(a_fault_that_cannot_act_is_refused)
 		{ "dead-link@" FUNNEL ":4", "nothing is connected" },
 		{ "dead-link@" FUNNEL ":x", "a number must follow" },
 		{ "stuck-port@/funnel-static", "static link" },
+		{ "locks-bus@/funnel-static", "no registers" },
 		{ "stuck-bit@" ETF, "needs :BIT" },
 		{ "stuck-bit@" ETF ":32", "from 0 to 31" },
 		{ "no-sync@" TRACER ":1", "takes no argument" },
@@ -231,4 +232,68 @@ TEST(a_fault_that_cannot_act_is_refused)
 		CHECK_CONTAINS(message, rows[i][0]);
 		CHECK_CONTAINS(message, rows[i][1]);
 	}
+}
+
+static void touch(const struct device *device)
+{
+	rig_cpu = MAX(device->cpu, 0);
+	if (device->role == ON_TRBE)
+		rig_read_system(device->cpu, TRBE_REGISTER(0));
+	else if (device->role == ON_SPE)
+		rig_read_system(device->cpu, SYSTEM_REGISTER(3, 0, 9, 9, 0));
+	else
+		rig_read(device, DEVICE_TYPE);
+}
+
+static unsigned lockups(void)
+{
+	unsigned count = 0;
+
+	for (const char *at = rig_breaches(); (at = strstr(at, "bus-lockup: ")); at++)
+		count++;
+	return count;
+}
+
+static void lock_each_device_in_turn(const char *tree, unsigned devices)
+{
+	rig_build_from(tree);
+	for (unsigned i = 0; i < board.devices->len; i++) {
+		struct device *device = board.devices->pdata[i];
+		g_autofree char *share = device->cpu < 0 ? g_strdup("") : g_strdup_printf("#%d", device->cpu);
+		g_autofree char *fault = g_strdup_printf("locks-bus@%s%s", device->path, share);
+		unsigned before = lockups();
+
+		if (!device->registers && device->cpu < 0)
+			continue;
+		board.has_booted = true;
+		touch(device);
+		board.has_booted = false;
+		fault_inject(fault);
+		touch(device);
+		CHECK_EQUAL(lockups(), before);
+		board.has_booted = true;
+		touch(device);
+		CHECK_EQUAL(lockups(), before + 1);
+	}
+	CHECK_EQUAL(lockups(), devices);
+}
+
+TEST(any_tracer_link_or_sink_can_lock_the_bus_once_the_guest_has_booted)
+{
+	lock_each_device_in_turn("rig.dtb", 3 * CPUS + 8);
+}
+
+TEST(an_stm_or_a_cti_can_lock_the_bus_too)
+{
+	lock_each_device_in_turn("sources.dtb", 8);
+}
+
+TEST(a_second_fault_does_not_hide_a_lockup)
+{
+	rig_build();
+	fault_inject("locks-bus@" ETF);
+	fault_inject("lost-tail@" ETF);
+	board.has_booted = true;
+	touch(rig_device(ETF, -1));
+	CHECK_EQUAL(lockups(), 1);
 }

@@ -298,3 +298,17 @@ TEST(linuxs_strobing_configuration_opens_windows)
 		rig_set(DENSE, settings[i][0], settings[i][1]);
 	check_view(is_in_window, "strobing-ignored@/etm@22100000");
 }
+
+static uint32_t config_after_writing_zero(unsigned cpu)
+{
+	rig_program(cpu, 0, 0);
+	rig_start(cpu);
+	return rig_read((struct device *)board.cpus[cpu].tracer, TRCCONFIGR);
+}
+
+TEST(vmidopt_reads_as_one_on_an_ete_only)
+{
+	rig_build();
+	CHECK_EQUAL(config_after_writing_zero(ETE), 0x8000);
+	CHECK_EQUAL(config_after_writing_zero(DENSE), 0);
+}

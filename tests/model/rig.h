@@ -47,6 +47,7 @@ struct step {
 typedef VEC(struct step) path;
 
 void rig_build(void);
+void rig_build_from(const char *tree);
 /* A line for each breach so far, as "RULE: MESSAGE". */
 const char *rig_breaches(void);
 struct device *rig_device(const char *node, int cpu);
