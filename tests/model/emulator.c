@@ -114,6 +114,16 @@ const char *rig_breaches(void)
 	return text->str;
 }
 
+bool rig_has_breach(enum cause cause, int offset)
+{
+	struct breach_record record;
+
+	for (off_t at = 0; pread(breach_log, &record, sizeof(record), at) > 0; at += sizeof(record))
+		if (record.cause == cause && record.offset == offset)
+			return true;
+	return false;
+}
+
 struct device *rig_device(const char *node, int cpu)
 {
 	for (unsigned i = 0;; i++) {

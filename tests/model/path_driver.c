@@ -210,10 +210,12 @@ void rig_stop_capture(const char *node)
 static void read_etr(const struct device *etr, bool wrapped, GByteArray *trace)
 {
 	uint64_t pointer = rig_read(etr, 0x018), end = pointer - CATU_INPUT;
+	/* A CATU that was left enabled writes to other pages than those which the driver invalidates. */
+	bool invalidates = rig_does("invalidate the buffer") && rig_does("disable the CATU");
 
 	if (g_str_equal(etr->path, ETR))
 		end = (PAGES - 1 - (pointer - DMA_BUFFER) / PAGE_BYTES) * PAGE_BYTES + pointer % PAGE_BYTES;
-	for (unsigned offset = 0; offset < BUFFER_BYTES && rig_does("invalidate the buffer"); offset += 64)
+	for (unsigned offset = 0; offset < BUFFER_BYTES && invalidates; offset += 64)
 		board_cache_maintained(CACHE_INVALIDATE, DMA_BUFFER + offset);
 	for (uint64_t offset = wrapped ? end : 0; offset < end + wrapped * BUFFER_BYTES; offset += 16)
 		g_byte_array_append(
@@ -265,7 +267,7 @@ GByteArray *rig_close(unsigned cpu, const char *sink, bool *wrapped)
 	else
 		read_on_chip(device, *wrapped, trace);
 	disable_capture(device);
-	if (g_str_equal(sink, ETR_WITH_CATU))
+	if (g_str_equal(sink, ETR_WITH_CATU) && rig_does("disable the CATU"))
 		set_catu(false);
 	rig_stop_capture(ETF);
 	rig_set_replicator(0xff, 0xff);

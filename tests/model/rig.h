@@ -50,6 +50,8 @@ void rig_build(void);
 void rig_build_from(const char *tree);
 /* A line for each breach so far, as "RULE: MESSAGE". */
 const char *rig_breaches(void);
+/* Whether one of them had this cause and register. */
+bool rig_has_breach(enum cause cause, int offset);
 struct device *rig_device(const char *node, int cpu);
 /* Replaces the board's faults with this one, or with none. */
 void rig_set_fault(const char *fault);

@@ -75,6 +75,18 @@ static void lock_the_bus(unsigned cpu)
 	board.has_booted = true;
 }
 
+static void write_an_absent_comparator(unsigned cpu)
+{
+	write_unlocked(tracer_of(cpu), 0x2c0, 0);
+}
+
+static void restart_with_a_reserved_id(unsigned cpu)
+{
+	rig_stop(cpu);
+	rig_set(cpu, TRCTRACEIDR, 0x70);
+	rig_start(cpu);
+}
+
 static void profile(unsigned cpu)
 {
 	rig_write_system(cpu, SPE_BUFFER(1), KERNEL_BUFFER);
@@ -201,6 +213,49 @@ TEST(each_mistake_breaks_its_rule_first)
 
 		if (fork() == 0) {
 			check_row(&rows[i]);
+			_exit(0);
+		}
+		wait(&status);
+		CHECK_EQUAL(status, 0);
+	}
+}
+
+/* The launcher tells known bugs of the drivers by these facts. */
+static const struct signature {
+	struct row mistake;
+	enum cause cause;
+	int offset;
+} signatures[] = {
+	{ { DENSE, ETR_WITH_CATU, .omitted = "disable the CATU" }, CAUSE_CATU_NEVER_DISABLED, NO_REGISTER },
+	{ { ETE, TRBE, "save the TRBE", .meanwhile = rig_sleep }, CAUSE_TRBE_ENABLED_IN_IDLE, NO_REGISTER },
+	{ { ETE, TRBE, "save and restore", .meanwhile = rig_sleep },
+	  CAUSE_TRACER_RUNNING_IN_IDLE,
+	  NO_REGISTER },
+	{ { DENSE, ETF, .omitted = "start the bus clock" }, CAUSE_BUS_CLOCK_OFF, 0xfb0 },
+	{ { DENSE, ETF, .omitted = "start the trace clock" }, CAUSE_ATCLK_OFF, NO_REGISTER },
+	{ { DENSE, ETF, .meanwhile = write_an_absent_comparator }, CAUSE_ABSENT_REGISTER, 0x2c0 },
+	{ { DENSE, ETF, .omitted = "TSB before the stop" }, CAUSE_NO_TSB_BEFORE_STOP, NO_REGISTER },
+	{ { DENSE, ETF, .meanwhile = restart_with_a_reserved_id }, CAUSE_TRACE_ID_RESERVED, 0x040 },
+	{ { DENSE, ETF, .omitted = "choose a trace ID" }, CAUSE_TRACE_ID_ZERO, 0x040 },
+	{ { DENSE, ETF, .meanwhile = read_from_another_cpu }, CAUSE_ACCESS_FROM_OTHER_CPU, 0x010 },
+	{ { DENSE, ETR, .omitted = "invalidate the buffer" }, CAUSE_BUFFER_NOT_INVALIDATED, NO_REGISTER },
+	{ { DENSE, ETR, .omitted = "await the flush" }, CAUSE_FLUSH_NOT_AWAITED, 0x304 },
+};
+
+TEST(a_breach_gives_its_cause_and_its_register)
+{
+	for (const struct signature *row = signatures; row < signatures + G_N_ELEMENTS(signatures); row++) {
+		int status = -1;
+
+		if (fork() == 0) {
+			rig_build();
+			rig_omitted = row->mistake.omitted;
+			/* A CATU shows that it was left enabled only in the fourth session. */
+			run_sessions(&row->mistake);
+			run_sessions(&row->mistake);
+			if (!rig_has_breach(row->cause, row->offset))
+				unit_fail(__FILE__, __LINE__, "row %td gave:\n%s", row - signatures,
+					  rig_breaches());
 			_exit(0);
 		}
 		wait(&status);
