@@ -2,11 +2,11 @@
 # The virtual board's trace hardware, a QEMU plugin.
 PACKAGES_model := libglib2.0-dev pkgconf
 
-MODEL_SOURCES := $(wildcard fixtures/vboard/model/*.c)
-MODEL_TEST_SOURCES := $(filter-out %/qemu.c,$(MODEL_SOURCES)) $(wildcard tests/model/*.c)
+MODEL_SOURCES := $(wildcard fixtures/vboard/model/*/*.c fixtures/vboard/model/devices/*/*.c)
+MODEL_TEST_SOURCES := $(filter-out fixtures/vboard/model/plugin/%,$(MODEL_SOURCES)) $(wildcard tests/model/*.c)
 # Expanded late, once pkg-config is installed.
 MODEL_INCLUDES = -isystem build/model/qemu $(patsubst -I%,-isystem %,$(shell pkg-config --cflags glib-2.0))
-MODEL_OPTIMISE := -fPIC -fvisibility=hidden -flto
+MODEL_OPTIMISE := -fPIC -fvisibility=hidden -flto -flto-partition=one
 
 $(eval $(call flavour,model,$(CC),$(CPPFLAGS) $(CFLAGS) $(MODEL_OPTIMISE),build/packages/host))
 

@@ -26,3 +26,21 @@ load ../common
 @test "model: an STM's window and a CTI's matrix are as the board says" {
 	"$ROOT/build/model/unit" sources.c
 }
+
+@test "model: a new kind of source takes one file, which registers itself" {
+	"$ROOT/build/model/unit" new_source.c
+}
+
+@test "model: the core names no kind of device" {
+	run -1 grep -rniE '(\b|_)(tracers?|etm|ete|trbe|spe|stm|cti|tmc|et[bfr]|catu|tpiu|smb|ptt|pcie|funnel|replicator)(\b|_)' \
+		"$ROOT/fixtures/vboard/model/core"
+}
+
+# A .c file and its header count as one.
+@test "model: no files include each other in a circle" {
+	local edges
+	edges=$(cd "$ROOT" && grep -r --include='*.[ch]' '^#include "fixtures/.*\.h"' fixtures/vboard/model |
+		sed -E 's/\.[ch]:#include "(.*)\.h"/ \1/')
+	expect_contains "$edges" "core/bus fixtures/vboard/model/core/access"
+	tsort <<<"$edges"
+}

@@ -128,7 +128,7 @@ real_looking_tree() {
 
 @test "vboard: --list-faults has every fault of the model" {
 	run -0 "$VBOARD" --list-faults
-	expect_equal "${#lines[@]}" "$(grep -c '^FAULT(' "$ROOT/fixtures/vboard/model/faults.def")"
+	expect_equal "${#lines[@]}" "$(grep -c '^FAULT(' "$ROOT/fixtures/vboard/model/interface/faults.def")"
 	expect_contains "$output" "dead-link@DEVICE[:PORT]"
 }
 

@@ -41,8 +41,7 @@ void rig_write(const struct device *device, unsigned offset, uint64_t value)
 	if (device->cpu >= 0 && offset >= 0x400 && offset < 0x680)
 		REGISTER(device, offset + 4) = value >> 32;
 	REGISTER(device, offset) = value;
-	board_word_stored(&board.cpus[rig_cpu], DRIVER_CODE,
-			  (uint8_t *)&REGISTER(device, offset) - board.ram);
+	bus_word_stored(&board.cpus[rig_cpu], DRIVER_CODE, (uint8_t *)&REGISTER(device, offset) - board.ram);
 }
 
 uint32_t rig_read(const struct device *device, unsigned offset)
@@ -53,8 +52,7 @@ uint32_t rig_read(const struct device *device, unsigned offset)
 	uint32_t value = REGISTER(device, offset);
 
 	enter_kernel();
-	board_word_loaded(&board.cpus[rig_cpu], DRIVER_CODE,
-			  (uint8_t *)&REGISTER(device, offset) - board.ram);
+	bus_word_loaded(&board.cpus[rig_cpu], DRIVER_CODE, (uint8_t *)&REGISTER(device, offset) - board.ram);
 	return value;
 }
 

@@ -3,8 +3,8 @@
 #include <unistd.h>
 
 #include "base/random.h"
-#include "fixtures/vboard/model/breach_record.h"
-#include "fixtures/vboard/model/clock.h"
+#include "fixtures/vboard/model/core/build.h"
+#include "fixtures/vboard/model/core/clock.h"
 #include "tests/model/rig.h"
 
 #define VECTORS 0xffff800080010800
@@ -102,7 +102,7 @@ const char *rig_breaches(void)
 {
 	static const char *const names[] = {
 #define RULE(symbol, name, requirement) name,
-#include "fixtures/vboard/model/rules.def"
+#include "fixtures/vboard/model/interface/rules.def"
 #undef RULE
 	};
 	static GString *text;
@@ -147,7 +147,7 @@ void rig_set_fault(const char *fault)
 	if (fault)
 		fault_inject(fault);
 	for (unsigned cpu = 0; cpu < CPUS; cpu++)
-		tracer_type.reset((struct device *)board.cpus[cpu].tracer);
+		tracer_type.reset((struct device *)tracer_of_cpu(cpu));
 }
 
 static uint64_t move_system(unsigned cpu, uint32_t opcode, unsigned name, uint64_t value)

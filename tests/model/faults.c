@@ -4,7 +4,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "fixtures/vboard/model/tracer.h"
 #include "tests/model/rig.h"
 
 #define TRACER "/etm@22100000"
@@ -158,10 +157,10 @@ static bool runs_after_idle_and_hotplug(const char *fault, bool hotplug)
 	if (hotplug) {
 		rig_registers[REGISTER_X0] = 0x84000002;
 		cpu_call_firmware(cpu);
-		CHECK(!tracer_is_running(cpu->tracer));
+		CHECK(!tracer_of_cpu(DENSE)->running);
 		rig_start(DENSE);
 	}
-	return tracer_is_running(cpu->tracer);
+	return tracer_of_cpu(DENSE)->running;
 }
 
 TEST(power_faults_wait_for_their_event)
@@ -285,7 +284,7 @@ TEST(any_tracer_link_or_sink_can_lock_the_bus_once_the_guest_has_booted)
 
 TEST(an_stm_or_a_cti_can_lock_the_bus_too)
 {
-	lock_each_device_in_turn("sources.dtb", 8);
+	lock_each_device_in_turn("sources.dtb", 9);
 }
 
 TEST(a_second_fault_does_not_hide_a_lockup)

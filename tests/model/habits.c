@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Tracers send the packet sequences that silicon sends, and a bus of finite speed makes them overflow. */
-#include "fixtures/vboard/model/tracer.h"
 #include "tests/model/rig.h"
 
 #define SESSIONS 12
@@ -10,13 +9,13 @@ static char *kinds_with(unsigned habits, uint32_t config)
 {
 	GString *kinds = g_string_new(NULL);
 
-	board.cpus[DENSE].tracer->style.habits = habits;
+	tracer_of_cpu(DENSE)->style.habits = habits;
 	rig_program(DENSE, config, 0);
 	rig_set(DENSE, TRCSYNCPR, 8);
 	for (uint64_t seed = 0; seed < SESSIONS; seed++) {
 		const struct outcome *outcome = rig_trace(DENSE, ETF, seed, 1500);
 
-		CHECK(board.spares_opencsd ? rig_is_exact(outcome) : outcome->bytes > 0);
+		CHECK(tracer_of_cpu(DENSE)->spares_opencsd ? rig_is_exact(outcome) : outcome->bytes > 0);
 		g_string_append_printf(kinds, "%s\n", outcome->kinds);
 	}
 	return g_string_free(kinds, false);
@@ -59,7 +58,7 @@ TEST(opencsd_is_spared_only_on_request)
 
 	g_autofree char *spared = kinds_with(ALL_HABITS, CONFIG_RETURN_STACK);
 
-	board.spares_opencsd = false;
+	tracer_of_cpu(DENSE)->spares_opencsd = false;
 
 	g_autofree char *usual = kinds_with(HABIT_LATE_ADDRESS, CONFIG_RETURN_STACK);
 
@@ -119,8 +118,8 @@ TEST(a_sink_may_begin_with_bytes_of_its_last_session)
 
 static const struct outcome *at_bandwidth(unsigned megabytes_a_second)
 {
-	board.bandwidth = megabytes_a_second;
-	board.cpus[DENSE].tracer->fifo.mips = 1000;
+	tracer_of_cpu(DENSE)->fifo.bandwidth = megabytes_a_second;
+	tracer_of_cpu(DENSE)->fifo.mips = 1000;
 	rig_program(DENSE, 0, 0);
 	return rig_trace(DENSE, ETF, 1, 5000);
 }

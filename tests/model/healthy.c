@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Healthy hardware delivers exactly what ran. */
 #include "base/random.h"
-#include "fixtures/vboard/model/tracer.h"
 #include "tests/model/rig.h"
 
 static const char *const shared_sinks[] = { ETF, ETB10, ETB, ETR, ETR_WITH_CATU };
@@ -29,7 +28,7 @@ TEST(any_style_with_any_options_decodes_exactly_from_any_sink)
 						CONFIG_VMID | CONFIG_TIMESTAMPS | CONFIG_RETURN_STACK);
 		const char *sink = shared_sinks[random_below(&random, G_N_ELEMENTS(shared_sinks))];
 
-		board.cpus[ETE].tracer->style.speculative = random_below(&random, 2);
+		tracer_of_cpu(ETE)->style.speculative = random_below(&random, 2);
 		rig_set_fault(NULL);
 		rig_program(cpu, config, exclusions[random_below(&random, G_N_ELEMENTS(exclusions))]);
 		check_exact(rig_trace(cpu, seed % 8 == 3 ? TRBE : sink, seed, 3000), cpu, seed);
@@ -79,7 +78,7 @@ static unsigned addresses_with(uint32_t config)
 TEST(options_take_effect_unless_ignored)
 {
 	rig_build();
-	board.cpus[PLAIN].tracer->style.habits = 0;
+	tracer_of_cpu(PLAIN)->style.habits = 0;
 
 	unsigned usual = addresses_with(0);
 
@@ -270,7 +269,7 @@ static bool single_shot_has_fired(uint64_t address)
 	rig_set(DENSE, TRCACVR0, address);
 	rig_set(DENSE, TRCSSCCR0, 0x1);
 	rig_trace(DENSE, ETF, 6, 100);
-	return rig_read((struct device *)board.cpus[DENSE].tracer, TRCSSCSR0) & BIT(31);
+	return rig_read((struct device *)tracer_of_cpu(DENSE), TRCSSCSR0) & BIT(31);
 }
 
 TEST(a_single_shot_comparator_notes_its_match)
@@ -303,7 +302,7 @@ static uint32_t config_after_writing_zero(unsigned cpu)
 {
 	rig_program(cpu, 0, 0);
 	rig_start(cpu);
-	return rig_read((struct device *)board.cpus[cpu].tracer, TRCCONFIGR);
+	return rig_read((struct device *)tracer_of_cpu(cpu), TRCCONFIGR);
 }
 
 TEST(vmidopt_reads_as_one_on_an_ete_only)

@@ -99,7 +99,7 @@ static uint32_t read_code(const void *context, ocsd_vaddr_t address, ocsd_mem_sp
 
 void rig_decode(unsigned cpu, const GByteArray *trace, bool formatted, struct outcome *outcome)
 {
-	const struct device *tracer = (struct device *)board.cpus[cpu].tracer;
+	const struct device *tracer = (struct device *)tracer_of_cpu(cpu);
 	struct reader reader = { .outcome = outcome };
 	unsigned reads_left = 4 * trace->len;
 #define COMMON_CONFIG                                                                                        \
@@ -134,7 +134,7 @@ void rig_decode(unsigned cpu, const GByteArray *trace, bool formatted, struct ou
 struct outcome *rig_trace(unsigned cpu, const char *sink, uint64_t seed, unsigned blocks)
 {
 	static struct outcome outcome;
-	const struct device *tracer = (struct device *)board.cpus[cpu].tracer;
+	const struct device *tracer = (struct device *)tracer_of_cpu(cpu);
 	path all = { 0 };
 
 	vec_free(&outcome.executed);

@@ -11,7 +11,7 @@
 static void set_clocks(uint32_t gates)
 {
 	*(uint32_t *)board_memory(CLOCK_GATES, sizeof(gates)) = gates;
-	board_word_stored(&board.cpus[rig_cpu], 0, CLOCK_GATES);
+	bus_word_stored(&board.cpus[rig_cpu], 0, CLOCK_GATES);
 }
 
 /* A link is claimed for as long as one of its ports is open. */
@@ -69,7 +69,7 @@ static void write_table(bool gathers)
 		*entry++ = page_address(page) >> 8 | (page == PAGES - 1 && rig_does("end the table") ? 1 : 2);
 	}
 	for (unsigned page = 0; page < 2 && rig_does("clean the table"); page++)
-		board_cache_maintained(CACHE_CLEAN, DMA_TABLE + page * PAGE_BYTES);
+		bus_cache_maintained(CACHE_CLEAN, DMA_TABLE + page * PAGE_BYTES);
 }
 
 static void set_catu(bool enabled)
@@ -122,7 +122,7 @@ static void start_capture(const struct device *device, unsigned mode)
 		return;
 	rig_unlock(device);
 	rig_claim(device);
-	if (device->type == &etb10_type) {
+	if (g_str_equal(device->path, ETB10)) {
 		rig_write(device, 0x014, 0);
 		rig_write(device, 0x018, 0);
 	} else {
@@ -175,7 +175,7 @@ void rig_open(unsigned cpu, const char *sink)
 
 static void flush_and_stop(const struct device *device)
 {
-	bool is_tmc = device->type == &tmc_type;
+	bool is_tmc = !g_str_equal(device->path, ETB10);
 
 	if (!rig_does("flush"))
 		return;
@@ -216,7 +216,7 @@ static void read_etr(const struct device *etr, bool wrapped, GByteArray *trace)
 	if (g_str_equal(etr->path, ETR))
 		end = (PAGES - 1 - (pointer - DMA_BUFFER) / PAGE_BYTES) * PAGE_BYTES + pointer % PAGE_BYTES;
 	for (unsigned offset = 0; offset < BUFFER_BYTES && invalidates; offset += 64)
-		board_cache_maintained(CACHE_INVALIDATE, DMA_BUFFER + offset);
+		bus_cache_maintained(CACHE_INVALIDATE, DMA_BUFFER + offset);
 	for (uint64_t offset = wrapped ? end : 0; offset < end + wrapped * BUFFER_BYTES; offset += 16)
 		g_byte_array_append(
 			trace,
@@ -226,7 +226,7 @@ static void read_etr(const struct device *etr, bool wrapped, GByteArray *trace)
 
 static void read_on_chip(const struct device *device, bool wrapped, GByteArray *trace)
 {
-	bool counted = device->type == &etb10_type;
+	bool counted = g_str_equal(device->path, ETB10);
 	uint32_t words = wrapped ? REGISTER(device, 0x004) : REGISTER(device, 0x018);
 
 	if (counted)

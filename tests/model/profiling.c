@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* SPE and its cache. Stock perf checks the packets themselves, in tests/board/model.bats. */
-#include "fixtures/vboard/model/cache.h"
-#include "fixtures/vboard/model/spe.h"
+#include "fixtures/vboard/model/devices/spe/cache.h"
 #include "tests/model/rig.h"
 
 #define SAMPLING(index) SYSTEM_REGISTER(3, 0, 9, 9, index)
@@ -22,7 +21,7 @@ enum {
 /* Profiles the loop, one instruction in 256, and returns the number of records. */
 static unsigned profile(unsigned filters, uint64_t stride, unsigned samples)
 {
-	struct spe *spe = board.cpus[0].spe;
+	const struct cpu_device *spe = &board.cpus[0].memory_watcher;
 
 	rig_write_system(0, BUFFER(3), 0);
 	rig_write_system(0, BUFFER(1), KERNEL_BUFFER);
@@ -36,8 +35,8 @@ static unsigned profile(unsigned filters, uint64_t stride, unsigned samples)
 	rig_registers[REGISTER_PSTATE] = 0;
 	for (unsigned turn = 0; turn <= samples * 256 / LOOP; turn++) {
 		rig_block(0, USER_CODE, LOOP, BRANCH_CONDITIONAL);
-		spe_access(spe, 0, DATA + turn * stride, DATA + turn * stride, false);
-		spe_access(spe, 4, DATA - 64, DATA - 64, true);
+		spe->hooks->access(spe->device, 0, DATA + turn * stride, DATA + turn * stride, false);
+		spe->hooks->access(spe->device, 4, DATA - 64, DATA - 64, true);
 		host_flags(0)->finished = true;
 	}
 	rig_write_system(0, SAMPLING(0), 0);

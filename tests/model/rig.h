@@ -2,8 +2,10 @@
 /* The model with no QEMU and no Linux: the tests play the emulator and the drivers, and OpenCSD judges. */
 #pragma once
 
-#include "fixtures/vboard/model/board.h"
-#include "fixtures/vboard/model/trace_registers.h"
+#include "fixtures/vboard/model/core/bus.h"
+#include "fixtures/vboard/model/core/execution.h"
+#include "fixtures/vboard/model/core/inject.h"
+#include "fixtures/vboard/model/devices/tracer/tracer.h"
 #include "tests/unit/unit.h"
 
 enum {

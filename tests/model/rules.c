@@ -4,7 +4,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "fixtures/vboard/model/tracer.h"
 #include "tests/model/rig.h"
 
 #define SPE_CONTROL SYSTEM_REGISTER(3, 0, 9, 9, 0)
@@ -12,7 +11,7 @@
 
 static struct device *tracer_of(unsigned cpu)
 {
-	return &board.cpus[cpu].tracer->device;
+	return &tracer_of_cpu(cpu)->device;
 }
 
 static void write_unlocked(const struct device *device, unsigned offset, uint32_t value)
@@ -277,7 +276,7 @@ static bool has_row(const char *prefix)
 TEST(every_rule_has_a_row)
 {
 #define RULE(symbol, name, requirement) CHECK(has_row(name ": "));
-#include "fixtures/vboard/model/rules.def"
+#include "fixtures/vboard/model/interface/rules.def"
 #undef RULE
 }
 
@@ -384,7 +383,7 @@ TEST(idle_wipes_a_tracer_unless_its_power_request_holds)
 		rig_start(cpu);
 		rig_sleep(cpu);
 	}
-	CHECK(tracer_is_running(board.cpus[PLAIN].tracer));
-	CHECK(!tracer_is_running(board.cpus[DENSE].tracer));
+	CHECK(tracer_of_cpu(PLAIN)->running);
+	CHECK(!tracer_of_cpu(DENSE)->running);
 	CHECK(REGISTER(tracer_of(DENSE), TRCSYNCPR) != REGISTER(tracer_of(PLAIN), TRCSYNCPR));
 }

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The devices of sources.dts. */
-#include "fixtures/vboard/model/stm.h"
 #include "tests/model/rig.h"
 
 #define STM "/stm@20100000"
@@ -16,7 +15,7 @@ TEST(an_stm_announces_its_channels_whatever_its_window_holds)
 
 static void write_channel(unsigned channel)
 {
-	stm_stored(0, STM_PORTS + 256 * channel, sizeof(uint64_t));
+	bus_stored(0, STM_PORTS + 256 * channel, sizeof(uint64_t));
 }
 
 TEST(a_store_past_the_stimulus_window_is_a_breach)

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Drives an ETMv4 or an ETE. Like Linux, it keeps the settings in memory and writes them all at each start.
  */
-#include "fixtures/vboard/model/tracer.h"
 #include "tests/model/rig.h"
 
 #define TRFCR SYSTEM_REGISTER(3, 0, 1, 2, 1)
@@ -14,7 +13,7 @@ static uint64_t settings[CPUS][TRACE_REGISTERS_END / 4];
 static struct device *tracer_of(unsigned cpu)
 {
 	rig_cpu = cpu;
-	return &board.cpus[cpu].tracer->device;
+	return &tracer_of_cpu(cpu)->device;
 }
 
 void rig_set(unsigned cpu, unsigned offset, uint64_t value)
