@@ -44,3 +44,11 @@ load ../common
 	expect_contains "$edges" "core/bus fixtures/vboard/model/core/access"
 	tsort <<<"$edges"
 }
+
+@test "model: the manual has every rule, and its example of a device is the one that is tested" {
+	local page=$ROOT/docs/model.md example='/^#define DATA/,/^REGISTER_DEVICE/p'
+	# shellcheck disable=SC2016 # the backquotes are Markdown
+	expect_equal "$(sed -n '/^## Rules/,/^###/s/^| `\([a-z-]*\)` |.*/\1/p' "$page")" \
+		"$(sed -n 's/^RULE([A-Z_]*, "\([a-z-]*\)".*/\1/p' "$ROOT/fixtures/vboard/model/interface/rules.def")"
+	expect_equal "$(sed -n "$example" "$page")" "$(sed -n "$example" "$ROOT/tests/model/new_source.c")"
+}
