@@ -8,7 +8,8 @@ load ../board
 STEPS=400
 
 setup_file() {
-	boot_script rig --board "$ROOT/build/model/rig.dtb" --copy "$ROOT/build/workload" <<-END
+	boot_script rig --board "$ROOT/build/model/rig.dtb" --copy "$ROOT/build/workload" \
+		--fault locks-bus@20040000-etb <<-END
 		cd /sys/bus/coresight/devices
 		# capture NAME CPU TRACER SINK-ADDRESS
 		capture() {
@@ -28,6 +29,7 @@ setup_file() {
 		capture dense 1 etm1 20050000
 		capture speculative 2 etm2 20060000
 		capture ete 4 ete4 20030000
+		cat /sys/bus/amba/devices/20040000.*/tmc_etb*/mgmt/sts
 		dmesg -r | grep '^<[0-4]>' | grep -i 'coresight\|tmc\|catu\|trbe\|arm_spe' | grep -vi obsolete >/out/warnings
 	END
 }
@@ -87,6 +89,13 @@ check_listing() {
 @test "model: the drivers accept every device with no warning but of the old bindings" {
 	recall rig
 	expect_equal "$(<"$files/warnings")" ""
+}
+
+@test "model: a device that locks the bus may be probed, and the one access after the boot is a breach" {
+	recall rig
+	expect_equal "$status" 1
+	expect_equal "$(jq -r '.[] | "\(.rule) \(.device) \(.function)"' "$files/breaches.json")" \
+		"bus-lockup /bus/etb@10000 coresight_simple_show32"
 }
 
 @test "model: six tracers at Juno's speed overflow their bus, and pass once csroute has slowed them" {

@@ -52,3 +52,14 @@ load ../common
 		"$(sed -n 's/^RULE([A-Z_]*, "\([a-z-]*\)".*/\1/p' "$ROOT/fixtures/vboard/model/interface/rules.def")"
 	expect_equal "$(sed -n "$example" "$page")" "$(sed -n "$example" "$ROOT/tests/model/new_source.c")"
 }
+
+@test "model: the launcher keeps the size of an STM's window, and lets any device lock the bus" {
+	local device
+	cp "${VBOARD%/*}/vboard/boards/juno.dtb" small.dtb
+	fdtput -t x small.dtb /stm@20100000 reg 20100000 1000 16280000 180000
+	"$VBOARD" --board small.dtb --save-tree guest.dtb
+	expect_equal "$(fdtget -t x guest.dtb /stm@20100000 reg)" "0 20100000 0 1000 0 28000000 0 180000"
+	for device in assorted:20090000-catu juno:20030000-tpiu juno:cti_cpu1 n2:trbe2; do
+		"$VBOARD" --board "${device%:*}" --fault "locks-bus@${device#*:}" --save-tree "${device#*:}.dtb"
+	done
+}
