@@ -33,7 +33,15 @@ setup() {
 		1 fixtures/vboard/guest/a.c fixtures/vboard/launcher/host/parts.h
 		1 fixtures/vboard/launcher/check/a.c results/run.h
 		1 fixtures/vboard/launcher/board/a.c paths/hardware.h
-		1 fixtures/vboard/model/a.c harness/decode/decoder.h
+		0 fixtures/vboard/launcher/boot/a.c fixtures/vboard/model/interface/rules.h
+		1 fixtures/vboard/launcher/boot/a.c fixtures/vboard/model/core/board.h
+		0 fixtures/vboard/model/devices/new/a.c fixtures/vboard/model/core/access.h
+		1 fixtures/vboard/model/core/a.c fixtures/vboard/model/devices/catu.h
+		1 fixtures/vboard/model/core/a.c fixtures/vboard/model/encoding/stp.h
+		1 fixtures/vboard/model/interface/a.h fixtures/vboard/model/core/board.h
+		1 fixtures/vboard/model/plugin/a.c fixtures/vboard/launcher/host/parts.h
+		1 fixtures/vboard/model/encoding/a.c harness/decode/decoder.h
+		1 fixtures/vboard/model/a.c base/text.h
 	END
 }
 
