@@ -308,6 +308,7 @@ static uint32_t config_after_writing_zero(unsigned cpu)
 TEST(vmidopt_reads_as_one_on_an_ete_only)
 {
 	rig_build();
+	CHECK(rig_read(&tracer_of_cpu(ETE)->device, TRCCONFIGR) & 0x8000);
 	CHECK_EQUAL(config_after_writing_zero(ETE), 0x8000);
 	CHECK_EQUAL(config_after_writing_zero(DENSE), 0);
 }
