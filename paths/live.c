@@ -46,7 +46,7 @@ static void examine_device(struct topology *topology, const char *root, const st
 	const char *toggle = device->class == CLASS_SOURCE ? "enable_source" : "enable_sink";
 	uint64_t value;
 
-	if (device_is_tracer(device) && cpus_has(&topology->online, device->cpu) &&
+	if (device_is_tracer(device) && !device->excluded && cpus_has(&topology->online, device->cpu) &&
 	    attribute_number(&value, "%s/bus/coresight/devices/%s/mgmt/trcauthstatus", root, device->name) &&
 	    (value & NSNID_MASK) == NSNID_DISABLED)
 		topology_report(topology, SEVERITY_ERROR, FINDING_DEBUG_FORBIDDEN, device,
@@ -174,11 +174,11 @@ void topology_examine_undo(struct topology *topology, const char *undo_file, con
 	/* Last change first: a source has to stop before its sink. */
 	while (*text) {
 		char *newline = strrchr(text, '\n'), *line = newline ? newline + 1 : text, *original = line;
-		const char *path = strsep(&original, "\t");
+		const char *path = strsep(&original, "\t"), *value = strsep(&original, "\t");
 
 		if (*path)
 			topology_report(topology, SEVERITY_WARNING, FINDING_INTERRUPTED_RUN, NULL,
-					"%s says that %s was '%s'", undo_file, path, original ?: "");
+					"%s says that %s was '%s'", undo_file, path, value ?: "");
 		*(newline ?: text) = '\0';
 	}
 }

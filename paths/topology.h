@@ -50,6 +50,7 @@ struct device {
 	char *bus_id;       /* the id that its parent gives, also for a per-CPU device; NULL if unknown */
 	bool reaches_loop;  /* of a source: the outputs lead from it into a cycle */
 	bool offered;       /* perf lists it as a sink, or we cannot tell */
+	bool excluded;      /* by the user, so nothing may touch it */
 	struct {
 		struct link *items;
 		size_t count;

@@ -5,9 +5,8 @@
 
 #include "harness/harness.h"
 
-#define CONFIGURATIONS "/sys/kernel/config/cs-syscfg"
-#define AUTOFDO CONFIGURATIONS "/configurations/autofdo"
-#define STROBING CONFIGURATIONS "/features/strobing"
+#define AUTOFDO CONFIGURATIONS_FOLDER "/configurations/autofdo"
+#define STROBING CONFIGURATIONS_FOLDER "/features/strobing"
 #define WINDOW STROBING "/params/window/value"
 
 /* Those of the driver core, and those that a tracer refuses while its comparator has another use or none. */
@@ -17,6 +16,9 @@ static bool may_be_unreadable(const char *name)
 	       strcmp(name, "vinst_pe_cmp_start_stop") == 0;
 }
 
+/* Reading it takes one of the kernel's 111 trace IDs, so read_trace_ids() does that with care. */
+#define TRACE_ID_FILE "trctraceid"
+
 static void read_all(const char *folder, struct evidence *evidence)
 {
 	name_list names = folder_list("%s", folder);
@@ -25,7 +27,8 @@ static void read_all(const char *folder, struct evidence *evidence)
 		autofree char *path = xasprintf("%s/%s", folder, *name), *text = NULL;
 		struct stat status;
 
-		if (may_be_unreadable(*name) || lstat(path, &status) != 0)
+		if (may_be_unreadable(*name) || tracer_file_is_hidden(*name) ||
+		    strcmp(*name, TRACE_ID_FILE) == 0 || lstat(path, &status) != 0)
 			continue;
 		if (S_ISDIR(status.st_mode))
 			read_all(path, evidence);
@@ -61,7 +64,9 @@ static void observe_change(const char *path, const char *value, struct evidence 
 
 static void try_configuration(struct evidence *evidence)
 {
-	read_all(CONFIGURATIONS, evidence);
+	if (!sysfs_disable_configurations(evidence))
+		return;
+	read_all(CONFIGURATIONS_FOLDER, evidence);
 	observe_path(AUTOFDO "/feature_refs", "strobing", evidence);
 	observe_path(AUTOFDO "/preset1/values", "strobing.window = 0x1388 strobing.period = 0x2", evidence);
 	observe_path(STROBING "/matches", "SRC_ETMV4", evidence);
@@ -76,23 +81,23 @@ static void try_configuration(struct evidence *evidence)
 
 static void try_sink(const struct device *sink, struct evidence *evidence)
 {
-	autofree char *counter = xasprintf(DEVICE_FOLDER "/%s/trigger_cntr", sink->name);
+	autofree char *counter = device_path(sink, "trigger_cntr");
 
 	if (!path_exists("%s", counter))
 		return;
 	observe_change(counter, "0x40", evidence);
 	observe_write(evidence, sink, "trigger_cntr", "z", EINVAL);
 	observe_write(evidence, sink, "enable_sink", "z", EINVAL);
-	if (path_exists(DEVICE_FOLDER "/%s/buffer_size", sink->name))
+	if (device_has(sink, "buffer_size"))
 		observe_write(evidence, sink, "buffer_size", "0x1001",
 			      sink->kind == KIND_ETR ? EINVAL : EPERM);
-	if (path_exists(DEVICE_FOLDER "/%s/buf_mode_preferred", sink->name))
+	if (device_has(sink, "buf_mode_preferred"))
 		observe_write(evidence, sink, "buf_mode_preferred", "z", EINVAL);
 }
 
 static void try_funnel(const struct device *funnel, struct evidence *evidence)
 {
-	autofree char *priority = xasprintf(DEVICE_FOLDER "/%s/priority", funnel->name);
+	autofree char *priority = device_path(funnel, "priority");
 
 	if (!path_exists("%s", priority))
 		return;
@@ -107,10 +112,31 @@ static void try_stm(const struct device *stm, struct evidence *evidence)
 						"port_select" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(settings); i++) {
-		autofree char *path = xasprintf(DEVICE_FOLDER "/%s/%s", stm->name, settings[i]);
+		autofree char *path = device_path(stm, settings[i]);
 
 		observe_change(path, "0x5", evidence);
 		observe_refusal(path, "z", EINVAL, evidence);
+	}
+}
+
+/* Only the reset that undoing writes gives the ID back. The run restores the settings of the tracers that it
+ * can use. */
+static void read_trace_ids(const struct test *test, struct evidence *evidence)
+{
+	const struct device *last = NULL;
+
+	vec_for(route, test->usable) {
+		const struct device *tracer = (*route)->source;
+
+		if (tracer == last || !sysfs_make_plain(tracer, evidence))
+			continue;
+
+		autofree char *id = device_text(tracer, "mgmt/" TRACE_ID_FILE);
+
+		observe_errno(evidence, 0, id ? 0 : errno, "reading mgmt/" TRACE_ID_FILE " of %s",
+			      tracer->label);
+		sysfs_release(evidence);
+		last = tracer;
 	}
 }
 
@@ -121,12 +147,13 @@ static void record(const struct test *test, struct evidence *evidence)
 
 	json_auto_t *before = driver_state_read(test->topology);
 
+	read_trace_ids(test, evidence);
 	vec_for(entry, &test->topology->devices) {
 		const struct device *device = *entry;
-		autofree char *folder = xasprintf(DEVICE_FOLDER "/%s", device->name);
+		autofree char *folder = device->excluded ? NULL : device_path(device, ".");
 
 		/* The files of other drivers have not been tried, and some of them act when read. */
-		if (device->kind == KIND_OTHER)
+		if (device->kind == KIND_OTHER || device->excluded || !limits_allow_cpu(device->cpu))
 			continue;
 		read_all(folder, evidence);
 		try_sink(device, evidence);
@@ -155,9 +182,10 @@ static const struct test_case device_files = {
 	.name = "device-files",
 	.purpose = "every device's files can be read, and the sinks' and configurations' settings read back",
 	.phase = PHASE_DEVICES,
-	.needs_root = true,
+	.disturbs = DISTURBS_SYSFS,
 	.over = &first_route,
 	.concerns = CONCERNS_SOFTWARE,
+	.seconds = 300,
 	.record = record,
 	.judge = judge,
 };

@@ -14,7 +14,8 @@ static void start_through_sysfs(const struct test *test, struct evidence *eviden
 {
 	const struct device *source = test->route->source;
 
-	if (!sysfs_set(test->route->sink, "enable_sink", "1", evidence))
+	if (!sysfs_make_plain(source, evidence) ||
+	    !device_set(test->route->sink, "enable_sink", "1", evidence))
 		return;
 
 	bool started = !device_write(source, "enable_source", "1");
@@ -53,11 +54,17 @@ static bool applies(const struct test *test)
 	return !test_is_variant(test, "sysfs") || text_starts_with(test->route->sink->name, "tmc_");
 }
 
+static unsigned does_without(const struct test *test)
+{
+	return test_is_variant(test, "sysfs") ? 0 : DISTURBS_SYSFS;
+}
+
 static const struct test_case failed_allocations = {
 	.name = "failed-allocations",
 	.purpose = "a start in which an allocation fails leaves nothing enabled and no memory behind",
 	.phase = PHASE_FAULT_INJECTION,
-	.needs_root = true,
+	.disturbs = DISTURBS_ALLOCATIONS | DISTURBS_SYSFS,
+	.does_without = does_without,
 	.over = &each_sink,
 	.variants = VARIANTS("perf", "sysfs"),
 	.applies = applies,

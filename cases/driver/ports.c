@@ -34,19 +34,14 @@ static bool applies(const struct test *test)
 	return test->route->links.count;
 }
 
-static bool has_file(const struct device *device, const char *file)
-{
-	return path_exists(DEVICE_FOLDER "/%s/%s", device->name, file);
-}
-
 /* Static funnels and replicators have no registers. */
 static void find_programmable_ports(const struct route *route, struct ports *found)
 {
 	vec_for(link, &route->links) {
-		if (has_file((*link)->from, "mgmt/idfilter0"))
+		if (device_has((*link)->from, "mgmt/idfilter0"))
 			vec_push(&found->ports, (struct port){ .device = xstrdup((*link)->from->name),
 							       .port = (*link)->out });
-		if (has_file((*link)->to, "funnel_ctrl"))
+		if (device_has((*link)->to, "funnel_ctrl"))
 			vec_push(&found->ports, (struct port){ .device = xstrdup((*link)->to->name),
 							       .port = (*link)->in,
 							       .is_funnel = true });

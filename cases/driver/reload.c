@@ -1,49 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The drivers all forbid unbinding through sysfs, so unloading a module is the one way to remove a device. */
-#include <errno.h>
 #include <sys/param.h>
 
 #include "harness/harness.h"
 
-#define CORE_MODULE "coresight"
-#define CTI_MODULE "coresight_cti"
 #define SPE_MODULE "arm_spe_pmu"
 #define AFTER_RELOAD "after the reload"
 #define LOST_OBJECTS "the objects that kmemleak finds no pointer to " AFTER_RELOAD
 
-/* NULL for a device whose module we leave alone. */
-static const char *module_of(const struct device *device)
-{
-	static const char *const modules[KIND_DUMMY + 1] = {
-		[KIND_ETM] = "coresight_etm4x",
-		[KIND_ETE] = "coresight_etm4x",
-		[KIND_FUNNEL] = "coresight_funnel",
-		[KIND_REPLICATOR] = "coresight_replicator",
-		[KIND_ETF] = "coresight_tmc",
-		[KIND_ETB] = "coresight_tmc",
-		[KIND_ETR] = "coresight_tmc",
-		[KIND_TRBE] = "coresight_trbe",
-		[KIND_TPIU] = "coresight_tpiu",
-		[KIND_CATU] = "coresight_catu",
-		[KIND_SMB] = "ultrasoc_smb",
-		[KIND_STM] = "coresight_stm",
-		[KIND_CTI] = CTI_MODULE,
-	};
-
-	return text_starts_with(device->name, "etb") ? "coresight_etb10" : modules[device->kind];
-}
-
-static bool is_driven_by(const struct device *device, const char *module)
-{
-	return strcmp(module, CORE_MODULE) == 0 || strcmp(module_of(device) ?: "", module) == 0;
-}
-
 static bool route_needs(const struct route *route, const char *module)
 {
-	bool needs = is_driven_by(route->source, module) || is_driven_by(route->sink, module);
+	bool needs = module_drives(module, route->source) || module_drives(module, route->sink);
 
 	vec_for(link, &route->links)
-		needs |= is_driven_by((*link)->to, module);
+		needs |= module_drives(module, (*link)->to);
 	return needs || (sink_has_catu(route->sink) && strcmp(module, "coresight_catu") == 0);
 }
 
@@ -85,21 +55,14 @@ struct attempt {
 	uint64_t idle_references;
 };
 
-static uint64_t references_to(const char *module)
-{
-	uint64_t count = 0;
-
-	attribute_number(&count, "/sys/module/%s/refcnt", module);
-	return count;
-}
-
 /* The unload is not tried, since a driver that allowed it would bring the machine down. */
 static void observe_pinned(void *context)
 {
 	struct attempt *attempt = context;
 
 	observe_text(attempt->evidence, "pinned",
-		     references_to(attempt->module) > attempt->idle_references ? "pinned" : "free to unload",
+		     module_references(attempt->module) > attempt->idle_references ? "pinned"
+										   : "free to unload",
 		     "module %s during a session that needs it", attempt->module);
 }
 
@@ -107,25 +70,23 @@ static void observe_pinned(void *context)
 static bool unload(const char *module, struct evidence *evidence)
 {
 	name_list holders = folder_list("/sys/module/%s/holders", module);
-	struct error error;
 	bool done = true;
 
 	vec_for(holder, &holders)
 		done = done && (!path_exists("/sys/module/%s", *holder) || unload(*holder, evidence));
 	name_list_free(&holders);
-	return done && observe_errno(evidence, 0, undo_unload(module, &error) ? 0 : errno,
-				     "unloading %s while idle", module);
+	return done &&
+	       observe_errno(evidence, 0, module_unload(module, evidence), "unloading %s while idle", module);
 }
 
 static void observe_removal(const struct test *test, struct evidence *evidence)
 {
 	vec_for(entry, &test->topology->devices) {
 		const struct device *device = *entry;
-		bool remains = path_exists(DEVICE_FOLDER "/%s", device->name) ||
-			       path_exists("/dev/%s", device->name) ||
+		bool remains = device_has(device, ".") || path_exists("/dev/%s", device->name) ||
 			       path_exists(PMU_FOLDER "/" ETM_PMU "/sinks/%s", device->name);
 
-		if (is_driven_by(device, test->unit))
+		if (module_drives(test->unit, device))
 			observe_text(evidence, "gone", remains ? "still there" : "gone",
 				     "%s in sysfs, /dev and perf's sinks after the unload", device->label);
 	}
@@ -137,35 +98,18 @@ static void observe_removal(const struct test *test, struct evidence *evidence)
  */
 static void offline_another_cpu(const struct test *test)
 {
-	int cpu = cpus_next(&test->topology->online, test->cpu);
-	autofree char *path = xasprintf("/sys/devices/system/cpu/cpu%d/online", cpu);
-	struct error ignored;
-
-	if (cpu >= 0 && path_exists("%s", path) && !kernel_is_before(6, 2))
-		undo_write(path, "0", &ignored);
-}
-
-/* A driver that is loaded again starts from its defaults. */
-static void note_settings(const struct topology *topology)
-{
-	struct error ignored;
-
-	vec_for(device, &topology->devices) {
-		autofree char *size = xasprintf(DEVICE_FOLDER "/%s/buffer_size", (*device)->name);
-		autofree char *mode = xasprintf(DEVICE_FOLDER "/%s/buf_mode_preferred", (*device)->name);
-
-		if ((*device)->kind == KIND_ETR) {
-			undo_note(size, &ignored);
-			undo_note(mode, &ignored);
-		}
-	}
+	for (int cpu = test->cpu;
+	     !kernel_is_before(6, 2) && (cpu = cpus_next(&test->topology->online, cpu)) >= 0;)
+		if (cpu_try_offline(test->topology, cpu))
+			return;
 }
 
 static bool reload_module(const struct test *test, struct evidence *evidence)
 {
 	struct error error;
 
-	note_settings(test->topology);
+	if (!module_note_settings(test->topology, test->unit, evidence))
+		return false;
 	if (strcmp(test->unit, CORE_MODULE) == 0)
 		offline_another_cpu(test);
 	if (unload(test->unit, evidence))
@@ -179,16 +123,14 @@ static bool reload_module(const struct test *test, struct evidence *evidence)
 static bool can_reload(const struct test *test, struct evidence *evidence)
 {
 	const char *module = test->unit;
-	const char *const dry_run[] = { "modprobe", "--show-depends", module, NULL };
 
-	if (!path_exists("/sys/module/%s/refcnt", module))
-		return evidence_needs(evidence, "the driver is not a module that can be unloaded");
+	if (!module_can_come_back(test->topology, module, evidence))
+		return false;
 	/* Its claim tag would stay set, and no route that needs it could start before the next boot. */
 	if ((strcmp(module, CTI_MODULE) == 0 || strcmp(module, CORE_MODULE) == 0) &&
 	    ctis_enabled(test->topology))
 		return evidence_needs(evidence, "a CTI is enabled");
-	return tool_run(evidence, "modprobe", dry_run) == 0 ||
-	       evidence_needs(evidence, "modprobe could not load the module again");
+	return true;
 }
 
 static void record(const struct test *test, struct evidence *evidence)
@@ -197,7 +139,7 @@ static void record(const struct test *test, struct evidence *evidence)
 		return;
 
 	json_auto_t *before = driver_state_read(test->topology);
-	struct attempt attempt = { test->unit, evidence, references_to(test->unit) };
+	struct attempt attempt = { test->unit, evidence, module_references(test->unit) };
 	struct trial trial = trial_brief(test);
 	long long lost = kmemleak_count();
 
@@ -213,8 +155,9 @@ static void record(const struct test *test, struct evidence *evidence)
 	/* With no sink named, so that a default sink that was freed is not kept. */
 	trial = trial_brief(test);
 	trial.sink = NULL;
-	observe_text(evidence, "traced", trial_run(&trial, evidence)->bytes ? "traced" : "not traced",
-		     "a session into the default sink after the reload");
+	if (trial_is_allowed(&trial))
+		observe_text(evidence, "traced", trial_run(&trial, evidence)->bytes ? "traced" : "not traced",
+			     "a session into the default sink after the reload");
 	trial_record_plain(test, evidence);
 	/* Only counted, since the addresses in their backtraces now belong to other code. */
 	if (lost >= 0 && kmemleak_scan(evidence))
@@ -227,11 +170,17 @@ static void judge(const struct evidence *evidence, struct outcome *outcome)
 	judge_plain(evidence, outcome);
 }
 
+static unsigned does_without(const struct test *test)
+{
+	return DISTURBS_HOTPLUG;
+}
+
 static const struct test_case reload = {
 	.name = "reload",
 	.purpose = "a module is pinned while in use, and unloads and loads again with nothing changed",
 	.phase = PHASE_RELOAD,
-	.needs_root = true,
+	.disturbs = DISTURBS_MODULES | DISTURBS_HOTPLUG,
+	.does_without = does_without,
 	.rebinds_devices = true,
 	.over = &each_module,
 	.concerns = CONCERNS_SOFTWARE,

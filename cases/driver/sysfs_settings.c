@@ -20,7 +20,12 @@ static void record(const struct test *test, struct evidence *evidence)
 	const struct device *tracer = test->route->source;
 	struct readings *readings = evidence->facts;
 
-	if (!sysfs_is_idle(test->topology, evidence) || !sysfs_set(tracer, SETTING, OUR_VALUE_TEXT, evidence))
+	if (device_number(tracer, "trcidr/trcidr3") & TRCIDR3_FIXED_SYNC) {
+		evidence_not_applicable(evidence, "the tracer's synchronisation period is fixed");
+		return;
+	}
+	if (!sysfs_is_idle(test->topology, evidence) ||
+	    !device_set(tracer, SETTING, OUR_VALUE_TEXT, evidence))
 		return;
 	readings->before_perf = device_number(tracer, SETTING);
 	trial_record_plain(test, evidence);
@@ -51,7 +56,7 @@ static const struct test_case sysfs_settings = {
 	.name = "sysfs-settings",
 	.purpose = "a perf session leaves the tracer's settings in sysfs alone",
 	.phase = PHASE_SYSFS,
-	.needs_root = true,
+	.disturbs = DISTURBS_SYSFS,
 	.over = &first_route,
 	.concerns = CONCERNS_SOFTWARE,
 	.facts = &facts_table,

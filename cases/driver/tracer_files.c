@@ -9,17 +9,6 @@
 	(TRCCONFIGR_BROADCAST | TRCCONFIGR_CYCLES | TRCCONFIGR_RETURN_STACK | TRCCONFIGR_Q_WITH_COUNTS |     \
 	 TRCCONFIGR_Q_WITHOUT_COUNTS)
 
-/* Files of which there is one set for each unit. A write to `index` chooses the unit. */
-static const struct bank {
-	const char *index, *count;
-	int first, per_count, spare; /* the units are first..count * per_count - spare - 1 */
-} banks[] = {
-	{ "addr_idx", "nr_addr_cmp", 0, 2, 0 }, { "cntr_idx", "nr_cntr", 0, 1, 0 },
-	{ "res_idx", "nr_resource", 2, 2, 0 },  { "seq_idx", "nrseqstate", 0, 1, 1 },
-	{ "sshot_idx", "nr_ss_cmp", 0, 1, 0 },  { "ctxid_idx", "numcidc", 0, 1, 0 },
-	{ "vmid_idx", "numvmidc", 0, 1, 0 },
-};
-
 static const struct setting {
 	const char *file, *value;
 	const char *after_reset; /* NULL if reset leaves it alone */
@@ -122,12 +111,12 @@ static void take_step(const struct device *tracer, const struct step *step, stru
 			     step->value ? "after that write" : "then");
 }
 
-static int units_in(const struct device *tracer, const struct bank *bank)
+static int units_in(const struct device *tracer, const struct tracer_bank *bank)
 {
 	return (int)device_number(tracer, bank->count) * bank->per_count - bank->spare;
 }
 
-static void choose_unit(const struct device *tracer, const struct bank *bank, int unit,
+static void choose_unit(const struct device *tracer, const struct tracer_bank *bank, int unit,
 			struct evidence *evidence)
 {
 	autofree char *number = xasprintf("0x%x", unit);
@@ -150,15 +139,15 @@ static bool is_fixed(const struct device *tracer, const char *file)
 
 static void try_setting(const struct device *tracer, const struct setting *setting, struct evidence *evidence)
 {
-	const struct bank *bank = NULL;
+	const struct tracer_bank *bank = NULL;
 
-	for (size_t i = 0; setting->index && i < ARRAY_SIZE(banks); i++)
-		bank = strcmp(banks[i].index, setting->index) == 0 ? &banks[i] : bank;
+	for (size_t i = 0; setting->index && tracer_banks[i].index; i++)
+		bank = strcmp(tracer_banks[i].index, setting->index) == 0 ? &tracer_banks[i] : bank;
 
 	int last = bank ? units_in(tracer, bank) - 1 : 0;
 
 	if ((bank && last < bank->first) || (setting->needs && !device_number(tracer, setting->needs)) ||
-	    is_fixed(tracer, setting->file))
+	    is_fixed(tracer, setting->file) || tracer_file_is_hidden(setting->file))
 		return;
 	if (bank) {
 		choose_unit(tracer, bank, last + 1, evidence);
@@ -190,7 +179,7 @@ static void try_option(const struct route *route, const struct option *option, s
 	    !sysfs_reset_tracer(tracer, evidence))
 		return;
 	observe_write(evidence, tracer, "mode", mode, 0);
-	if (sysfs_hold(route, evidence))
+	if (sysfs_hold_as_set(route, evidence))
 		observe_number(evidence, option->config,
 			       device_number(tracer, "mgmt/trcconfig") & TRCCONFIGR_OPTIONS,
 			       "the options in TRCCONFIGR of %s with mode %s", tracer->label, mode);
@@ -214,7 +203,8 @@ static void record(const struct test *test, struct evidence *evidence)
 		try_setting(tracer, &settings[i], evidence);
 	observe_write(evidence, tracer, "reset", "1", 0);
 	for (size_t i = 0; i < ARRAY_SIZE(steps); i++)
-		if (!steps[i].needs || device_number(tracer, steps[i].needs))
+		if ((!steps[i].needs || device_number(tracer, steps[i].needs)) &&
+		    !tracer_file_is_hidden(steps[i].file))
 			take_step(tracer, &steps[i], evidence);
 	if (!sysfs_release(evidence) || !route_has_sysfs_mode(test->route))
 		return;
@@ -231,7 +221,7 @@ static const struct test_case tracer_files = {
 	.name = "tracer-files",
 	.purpose = "each of a tracer's settings reads back, refuses bad values, and is cleared by reset",
 	.phase = PHASE_DEVICES,
-	.needs_root = true,
+	.disturbs = DISTURBS_SYSFS,
 	.over = &each_cpu,
 	.concerns = CONCERNS_SOFTWARE,
 	.record = record,

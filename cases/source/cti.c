@@ -3,7 +3,7 @@
  * Only a channel that no CTI has attached to a trigger is ever raised, and the only triggers that we attach
  * are a sink's. So nothing here can halt a CPU.
  */
-#include <fcntl.h>
+#include <errno.h>
 #include <unistd.h>
 
 #include "harness/harness.h"
@@ -21,8 +21,7 @@ static bool applies(const struct test *test)
 {
 	if (!test->sink || test_is_variant(test, CHANNELS))
 		return !test->sink && test_is_variant(test, CHANNELS);
-	return path_exists(DEVICE_FOLDER "/%s/%s", test->sink->name,
-			   test_is_variant(test, STOP) ? "stop_on_flush" : "mgmt/rsz");
+	return device_has(test->sink, test_is_variant(test, STOP) ? "stop_on_flush" : "mgmt/rsz");
 }
 
 static const char *yes_or_no(bool yes)
@@ -35,11 +34,12 @@ static bool command(const struct device *cti, const char *file, const char *oppo
 		    struct evidence *evidence)
 {
 	autofree char *path = xasprintf("channels/%s", file);
-	autofree char *undoing =
-		opposite ? xasprintf(DEVICE_FOLDER "/%s/channels/%s", cti->name, opposite) : NULL;
+	autofree char *other = xasprintf("channels/%s", opposite ?: ""), *undoing = device_path(cti, other);
 	struct error error;
 
-	if (undoing && !undo_note_command(undoing, value, &error))
+	if (!limits_require(DISTURBS_TRIGGERS, cti->id, evidence))
+		return false;
+	if (opposite && !undo_note_command(undoing, value, &error))
 		return evidence_error(evidence, "%s", error.text);
 	return observe_write(evidence, cti, path, value, 0);
 }
@@ -52,17 +52,24 @@ static bool set_gate(const struct device *cti, const char *channel, bool open, s
 	return was_open == open || command(cti, files[open], files[was_open], channel, evidence);
 }
 
-/* The others on its matrix that have power. */
-static device_list find_peers(const struct test *test)
+/* The others that have power and the same `ctmid`. An excluded CTI could have a halt attached to any channel.
+ */
+static device_list find_peers(const struct test *test, struct evidence *evidence)
 {
 	const struct device *cti = test->unit;
 	device_list peers = { 0 };
 
-	vec_for(device, &test->topology->devices)
-		if ((*device)->kind == KIND_CTI && *device != cti &&
-		    ((*device)->cpu < 0 || cpus_has(&test->topology->online, (*device)->cpu)) &&
-		    device_number(*device, "ctmid") == device_number(cti, "ctmid"))
-			vec_push(&peers, *device);
+	vec_for(entry, &test->topology->devices) {
+		const struct device *other = *entry;
+
+		if (other->kind != KIND_CTI || other == cti ||
+		    (other->cpu >= 0 && !cpus_has(&test->topology->online, other->cpu)))
+			continue;
+		if (other->excluded)
+			evidence_leave_out(evidence, "a channel could reach a CTI that --exclude rules out");
+		else if (device_number(other, "ctmid") == device_number(cti, "ctmid"))
+			vec_push(&peers, other);
+	}
 	return peers;
 }
 
@@ -70,21 +77,9 @@ static device_list find_peers(const struct test *test)
 static uint32_t enable(const struct device *cti, struct evidence *evidence)
 {
 	if (evidence_is_abandoned(evidence) ||
-	    (!device_number(cti, "enable") && !sysfs_set(cti, "enable", "1", evidence)))
+	    (!device_number(cti, "enable") && !device_set(cti, "enable", "1", evidence)))
 		return 0;
-	return cti_list(cti, "channels/chan_free");
-}
-
-/* A CPU's CTI loses its power in deep idle states, and then reads as zero. */
-static int keep_cpus_powered(struct evidence *evidence)
-{
-	int fd = open("/dev/cpu_dma_latency", O_WRONLY | O_CLOEXEC);
-	int32_t microseconds = 0;
-
-	if (fd >= 0 && write(fd, &microseconds, sizeof(microseconds)) < 0)
-		evidence_error(evidence, "/dev/cpu_dma_latency: %m");
-	usleep(POLL_MICROSECONDS);
-	return fd;
+	return cti_list(cti, "channels/chan_free") & ~device_number(cti, "regs/appset");
 }
 
 static bool sees(const struct device *cti, int channel)
@@ -100,7 +95,8 @@ static void observe_silence(const device_list *peers, int channel, const char *m
 			     (*peer)->id, channel, moment);
 }
 
-static void try_channel(const struct device *cti, const device_list *peers, int channel,
+/* Sets the channel's bit in `reached` for each peer that it gets to. */
+static void try_channel(const struct device *cti, const device_list *peers, int channel, uint32_t *reached,
 			struct evidence *evidence)
 {
 	autofree char *number = xasprintf("%d", channel);
@@ -114,15 +110,36 @@ static void try_channel(const struct device *cti, const device_list *peers, int 
 	observe_silence(peers, channel, "through a closed gate", evidence);
 	set_gate(cti, number, true, evidence);
 	vec_for(peer, peers)
-		observe_text(evidence, "yes", yes_or_no(sees(*peer, channel)), REACHES "%s", channel, cti->id,
-			     (*peer)->id);
+		reached[peer - peers->items] |= (uint32_t)sees(*peer, channel) << channel;
 	command(cti, "chan_clear", NULL, number, evidence);
 	observe_silence(peers, channel, "after it was cleared", evidence);
 }
 
+/*
+ * Where firmware does not say that two CTIs share a matrix, they may not. A peer that saw any channel does,
+ * and then has to see them all. Returns whether there was a peer that had to.
+ */
+static bool observe_reach(const struct device *cti, const device_list *peers, uint32_t channels,
+			  const uint32_t *reached, struct evidence *evidence)
+{
+	bool has_peer = false;
+
+	for (size_t i = 0; i < peers->count; i++) {
+		if (!reached[i] &&
+		    !(cti_matrix_is_described(cti) && cti_matrix_is_described(peers->items[i])))
+			continue;
+		has_peer = true;
+		for (uint32_t left = channels; left; left &= left - 1)
+			observe_text(evidence, "yes", yes_or_no(reached[i] & left & -left), REACHES "%s",
+				     __builtin_ctz(left), cti->id, peers->items[i]->id);
+	}
+	return has_peer;
+}
+
 static void record_channels(const struct test *test, struct evidence *evidence)
 {
-	device_list peers = find_peers(test);
+	device_list peers = find_peers(test, evidence);
+	autofree uint32_t *reached = xcalloc(peers.count, sizeof(*reached));
 	uint32_t channels = peers.count ? enable(test->unit, evidence) : 0;
 
 	vec_for(peer, &peers)
@@ -137,8 +154,11 @@ static void record_channels(const struct test *test, struct evidence *evidence)
 				 "no other CTI is on its matrix");
 	else if (!channels)
 		evidence_skip(evidence, "every channel is in use");
-	for (; channels && !evidence_is_abandoned(evidence); channels &= channels - 1)
-		try_channel(test->unit, &peers, __builtin_ctz(channels), evidence);
+	for (uint32_t left = channels; left && !evidence_is_abandoned(evidence); left &= left - 1)
+		try_channel(test->unit, &peers, __builtin_ctz(left), reached, evidence);
+	if (!observe_reach(test->unit, &peers, channels, reached, evidence))
+		evidence_needs(evidence,
+			       "its channels reach no other CTI, and firmware gives it no arm,cti-ctm-id");
 	vec_free(&peers);
 }
 
@@ -168,8 +188,8 @@ static void record_trigger(const struct test *test, struct evidence *evidence)
 	autofree char *channel = xasprintf("%d", __builtin_ctz(channels));
 
 	if (!sysfs_is_idle(test->topology, evidence) ||
-	    !sysfs_set(test->sink, "trigger_cntr", "0x0", evidence) ||
-	    (stops && !sysfs_set(test->sink, "stop_on_flush", "0x1", evidence)) ||
+	    !device_set(test->sink, "trigger_cntr", "0x0", evidence) ||
+	    (stops && !device_set(test->sink, "stop_on_flush", "0x1", evidence)) ||
 	    !set_gate(cti, channel, false, evidence) || !sysfs_hold(test->route, evidence))
 		return;
 	command(cti, "chan_pulse", NULL, channel, evidence);
@@ -185,8 +205,12 @@ static void record_trigger(const struct test *test, struct evidence *evidence)
 
 static void record(const struct test *test, struct evidence *evidence)
 {
-	int latency = keep_cpus_powered(evidence);
+	/* A CPU's CTI loses its power in deep idle states, and then reads as zero. */
+	int latency = cpus_keep_awake();
 
+	if (latency < 0 && errno != ENOENT)
+		evidence_error(evidence, "cannot keep the CPUs out of their idle states: %m");
+	usleep(POLL_MICROSECONDS);
 	if (test->sink)
 		record_trigger(test, evidence);
 	else
@@ -225,7 +249,7 @@ static const struct test_case cti = {
 	.purpose =
 		"a channel reaches the other CTIs unless its gate is closed, and a trigger reaches its sink",
 	.phase = PHASE_DEVICES,
-	.needs_root = true,
+	.disturbs = DISTURBS_SYSFS | DISTURBS_TRIGGERS,
 	.over = &each_cti,
 	.variants = VARIANTS(CHANNELS, "trigger", STOP),
 	.applies = applies,

@@ -281,11 +281,18 @@ static void judge(const struct evidence *evidence, struct outcome *outcome)
 	}
 }
 
+static unsigned does_without(const struct test *test)
+{
+	return (test_is_variant(test, TUNE) ? 0 : DISTURBS_SYSFS) |
+	       (test_is_variant(test, RESCAN) ? 0 : DISTURBS_PCI);
+}
+
 static const struct test_case ptt = {
 	.name = "ptt",
 	.purpose = "a PTT traces the TLPs that crossed the link, and only those that its filters ask for",
 	.phase = PHASE_OTHER_PMUS,
-	.needs_root = true,
+	.disturbs = DISTURBS_SYSFS | DISTURBS_PCI,
+	.does_without = does_without,
 	.over = &each_ptt_filter,
 	.variants = VARIANTS(SHORT_ENTRIES, LONG_ENTRIES, SWITCH SHORT_ENTRIES, SWITCH LONG_ENTRIES, SESSIONS,
 			     AFTER_REFUSAL, TUNE, RESCAN),

@@ -114,7 +114,7 @@ static void record(const struct test *test, struct evidence *evidence)
 
 	if (!stay_on_last_cpu(evidence) || !sysfs_is_idle(test->topology, evidence) ||
 	    !stm_writer_prepare(&writer, test, evidence) ||
-	    !sysfs_set(test->sink, "enable_sink", "1", evidence))
+	    !device_set(test->sink, "enable_sink", "1", evidence))
 		return;
 	if (test_is_variant(test, ALONE))
 		record_alone(test, &writer, evidence);
@@ -172,7 +172,7 @@ static const struct test_case stm = {
 	.name = "stm",
 	.purpose = "messages written to an STM arrive byte for byte on their channels, also while CPUs trace",
 	.phase = PHASE_DEVICES,
-	.needs_root = true,
+	.disturbs = DISTURBS_SYSFS,
 	.over = &each_stm_route,
 	.variants = VARIANTS(ALONE, "with-cpus"),
 	.applies = applies,

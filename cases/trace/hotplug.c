@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Runs late, since a CPU that comes back wrong spoils whatever follows. */
-#include <errno.h>
 #include <unistd.h>
 
 #include "harness/harness.h"
@@ -17,25 +16,18 @@ static const struct fact_table facts_table =
 
 static void record(const struct test *test, struct evidence *evidence)
 {
-	autofree char *path = xasprintf("/sys/devices/system/cpu/cpu%d/online", test->cpu);
 	struct comeback *comeback = evidence->facts;
-	struct error error;
-	uint64_t online;
 
-	if (!cpusets_note(test->cpu, evidence))
+	if (!cpu_take_offline(test->topology, test->cpu, evidence))
 		return;
-	if (!undo_write(path, "0", &error)) {
-		if (errno == ENOENT || errno == EBUSY || errno == EPERM || errno == EOPNOTSUPP)
-			evidence_needs(evidence, "the CPU cannot go offline");
-		evidence_error(evidence, "%s", error.text);
-		return;
-	}
 	usleep(OFFLINE_MICROSECONDS);
-	/* Another CPU that stayed offline earlier is not this test's failure. */
-	if (undo_all(&error) || (attribute_number(&online, "%s", path) && online))
-		trial_record_plain(test, evidence);
+
+	int errnum = cpu_bring_back(test->cpu, evidence);
+
+	if (errnum)
+		comeback->stayed_offline = xstrdup(strerror(errnum));
 	else
-		comeback->stayed_offline = xstrdup(error.text);
+		trial_record_plain(test, evidence);
 }
 
 static void judge(const struct evidence *evidence, struct outcome *outcome)
@@ -52,7 +44,7 @@ static const struct test_case hotplug = {
 	.name = "hotplug",
 	.purpose = "a CPU traces exactly after going offline and back",
 	.phase = PHASE_HOTPLUG,
-	.needs_root = true,
+	.disturbs = DISTURBS_HOTPLUG,
 	.over = &each_cpu,
 	.concerns = CONCERNS_SOURCE,
 	.facts = &facts_table,

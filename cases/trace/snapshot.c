@@ -31,13 +31,19 @@ static void record(const struct test *test, struct evidence *evidence)
 		evidence_not_applicable(evidence, "the SMB driver has no snapshot mode");
 		return;
 	}
+	bool errata = is_trbe && has_trbe_errata(cpu_midr(test->cpu));
+
+	if (errata && kernel_panics_on_warning()) {
+		evidence_needs(evidence, "the known bug trbe-snapshot-warning would make this kernel panic");
+		return;
+	}
 	trial.binding = BIND_CPU;
 	trial.filters_to_workload = trial.snapshot = true;
 	trial.aux_size = recorder_round_size(is_trbe ? TRBE_AUX_PAGES * getpagesize() : AUX_SIZE);
 
 	unsigned steps = trial_calibrate(&trial, trial.aux_size * 3 / 2, evidence);
 
-	((struct core *)evidence->facts)->trbe_errata = is_trbe && has_trbe_errata(cpu_midr(test->cpu));
+	((struct core *)evidence->facts)->trbe_errata = errata;
 	for (int tries = 0; tries <= MAX_LENGTHENINGS && (!tries || judge_is_inconclusive(evidence));
 	     tries++) {
 		trial_fit(&trial, steps + tries * steps / 12, is_trbe ? 1 : STEP_BYTES);

@@ -43,19 +43,19 @@ static void record(const struct test *test, struct evidence *evidence)
 	const struct device *const sinks[2] = { test->sink, other_sink(test) };
 	struct trial trial = trial_for(test);
 
-	if (!sysfs_is_idle(test->topology, evidence) || !sysfs_set(sinks[0], "enable_sink", "1", evidence) ||
-	    (sinks[1] && !sysfs_set(sinks[1], "enable_sink", "1", evidence)))
+	if (!sysfs_is_idle(test->topology, evidence) || !device_set(sinks[0], "enable_sink", "1", evidence) ||
+	    (sinks[1] && !device_set(sinks[1], "enable_sink", "1", evidence)))
 		return;
 	((struct switches *)evidence->facts)->two_sinks = sinks[1];
 	note_switches(evidence, sinks, "after both were enabled");
-	/* This also leaves the tracer's settings plain, through the known bug that sysfs-settings shows. */
 	trial.label = PERF_TRIAL;
 	trial_run(&trial, evidence);
 	note_switches(evidence, sinks, "after a perf session");
 
 	trial.label = MAIN_TRIAL;
 	trial.binding = BIND_CPU;
-	if (sysfs_release(evidence) && sysfs_set(test->sink, "enable_sink", "1", evidence))
+	if (sysfs_release(evidence) && sysfs_make_plain(test->route->source, evidence) &&
+	    device_set(test->sink, "enable_sink", "1", evidence))
 		sysfs_trial_run(&trial, evidence);
 }
 
@@ -78,7 +78,7 @@ static const struct test_case sysfs_mode = {
 	.name = "sysfs-mode",
 	.purpose = "enable_sink, enable_source and /dev give the exact trace, and perf leaves them alone",
 	.phase = PHASE_SYSFS,
-	.needs_root = true,
+	.disturbs = DISTURBS_SYSFS,
 	.over = &each_route,
 	.applies = applies,
 	.lacking = "no sink has a sysfs mode",

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* What is set through a tracer's files has the same effect on the trace as perf's filters and options. */
-#include <errno.h>
 #include <unistd.h>
 
 #include "harness/harness.h"
@@ -69,18 +68,23 @@ static void set_options(struct attempt *attempt)
 static void cycle_cpu(const struct attempt *attempt)
 {
 	int cpu = attempt->test->cpu;
-	autofree char *path = xasprintf("/sys/devices/system/cpu/cpu%d/online", cpu);
-	struct error error;
 
-	if (!undo_write(path, "0", &error))
-		evidence_needs(attempt->evidence, "the CPU cannot go offline");
-	else
-		observe_errno(attempt->evidence, 0, attribute_write("1", "%s", path) ? 0 : errno,
-			      "bringing CPU %d back while its tracer is enabled", cpu);
+	if (!cpu_take_offline(attempt->test->topology, cpu, attempt->evidence))
+		return;
+	observe_errno(attempt->evidence, 0, cpu_bring_back(cpu, attempt->evidence),
+		      "bringing CPU %d back while its tracer is enabled", cpu);
 	process_pin(0, cpu);
 	/* Linux 7.3 ends the session instead. A tracer that still says it is enabled has to trace. */
 	if (!device_number(attempt->test->route->source, "enable_source"))
 		set(attempt, "enable_source", xstrdup("1"));
+}
+
+/* Bit 0 does on an ETE. So does VMIDOPT on a tracer that can take its VMID only from CONTEXTIDR_EL2. */
+static uint64_t bits_that_read_as_one(const struct device *tracer)
+{
+	return 1 | (device_number(tracer, "trcidr/trcidr2") & TRCIDR2_VMID_IS_ALWAYS_CONTEXT
+			    ? TRCCONFIGR_VMID_IS_CONTEXT
+			    : 0);
 }
 
 /* The tracer is enabled, and the workload has yet to run. */
@@ -93,8 +97,9 @@ static void disturb(void *context)
 		cycle_cpu(attempt);
 	else if (test_is_variant(attempt->test, "idle"))
 		usleep(SLEEP_MICROSECONDS);
-	/* Bit 0 reads as one on an ETE. */
-	observe_number(attempt->evidence, attempt->options, device_number(tracer, "mgmt/trcconfig") & ~1ULL,
+
+	observe_number(attempt->evidence, attempt->options,
+		       device_number(tracer, "mgmt/trcconfig") & ~bits_that_read_as_one(tracer),
 		       "TRCCONFIGR of %s while it traces", tracer->label);
 }
 
@@ -126,11 +131,17 @@ static void judge(const struct evidence *evidence, struct outcome *outcome)
 	judge_observations(evidence, STAGE_SYSFS, outcome);
 }
 
+static unsigned does_without(const struct test *test)
+{
+	return test_is_variant(test, "hotplug") ? 0 : DISTURBS_HOTPLUG;
+}
+
 static const struct test_case sysfs_options = {
 	.name = "sysfs-options",
 	.purpose = "filters and options set through sysfs take effect, and outlast idle and hotplug",
 	.phase = PHASE_HOTPLUG,
-	.needs_root = true,
+	.disturbs = DISTURBS_SYSFS | DISTURBS_HOTPLUG,
+	.does_without = does_without,
 	.over = &each_cpu,
 	.variants = VARIANTS("range", "start-stop", "broadcast", "return-stack", "idle", "hotplug"),
 	.applies = applies,

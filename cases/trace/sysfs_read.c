@@ -29,26 +29,33 @@ static void observe_running(void *context)
 static void observe_settings(void *context)
 {
 	const struct attempt *attempt = context;
+	autofree char *mode = device_answer(attempt->sink, "buf_mode_preferred");
 
 	observe_running(context);
 	observe_file(attempt->evidence, attempt->sink, "mgmt/trg", TRIGGER_COUNT,
 		     "after trigger_cntr was set");
-	if (attempt->sink->kind == KIND_ETR)
+	/* A reserved buffer has the size that firmware gave it. */
+	if (attempt->sink->kind == KIND_ETR && strcmp(mode, "resrv") != 0)
 		observe_number(attempt->evidence, device_number(attempt->sink, "buffer_size"),
 			       sizeof(uint32_t) * device_number(attempt->sink, "mgmt/rsz"),
 			       "the size that %s was programmed with", attempt->sink->label);
 }
 
-/* An ETR gets a small buffer, in the last of the modes that it offers: that is the one with a table, if any.
+/*
+ * An ETR gets a small buffer, in a mode with a table if it offers one. It never gets the mode resrv, since
+ * choosing that destroys the trace that was saved at a panic.
  */
 static void shrink_etr(const struct device *sink, struct evidence *evidence)
 {
-	autofree char *modes = attribute_text(DEVICE_FOLDER "/%s/buf_modes_available", sink->name);
-	const char *last = modes ? strrchr(modes, ' ') : NULL;
+	autofree char *offered = device_text(sink, "buf_modes_available");
+	const char *mode = !offered                    ? NULL
+			   : strstr(offered, "catu")   ? "catu"
+			   : strstr(offered, "tmc-sg") ? "tmc-sg"
+						       : "flat";
 
-	sysfs_set(sink, "buffer_size", ETR_SIZE_TO_WRAP, evidence);
-	if (last && sysfs_set(sink, "buf_mode_preferred", last + 1, evidence))
-		observe_file(evidence, sink, "buf_mode_preferred", last + 1, "after that was written");
+	device_set(sink, "buffer_size", ETR_SIZE_TO_WRAP, evidence);
+	if (mode && device_set(sink, "buf_mode_preferred", mode, evidence))
+		observe_file(evidence, sink, "buf_mode_preferred", mode, "after that was written");
 }
 
 static void record(const struct test *test, struct evidence *evidence)
@@ -56,6 +63,7 @@ static void record(const struct test *test, struct evidence *evidence)
 	struct attempt attempt = { test->sink, evidence };
 	struct trial trial = trial_for(test);
 	struct sysfs_plan plan = { .read_size = test_is_variant(test, "pieces") ? PIECE_SIZE : 0,
+				   .wraps = test_is_variant(test, "wrapped"),
 				   .reads_while_running = test_is_variant(test, "running"),
 				   .after_read = test_is_variant(test, "running") ? observe_running : NULL };
 
@@ -71,7 +79,7 @@ static void record(const struct test *test, struct evidence *evidence)
 		trial.workload.bursts = 1;
 	}
 	if (!sysfs_prepare(test, evidence) || !sysfs_keep_to_workload(test->route->source, evidence) ||
-	    !sysfs_set(test->sink, "trigger_cntr", TRIGGER_COUNT, evidence))
+	    !device_set(test->sink, "trigger_cntr", TRIGGER_COUNT, evidence))
 		return;
 	trial.binding = BIND_CPU;
 	trial.before_burst = observe_settings;
@@ -96,7 +104,7 @@ static const struct test_case sysfs_read = {
 	.name = "sysfs-read",
 	.purpose = "a sink's file is exact while it runs, in small pieces, and after a wrap",
 	.phase = PHASE_SYSFS,
-	.needs_root = true,
+	.disturbs = DISTURBS_SYSFS,
 	.over = &each_sink,
 	.variants = VARIANTS("running", "pieces", "wrapped"),
 	.applies = applies,

@@ -19,7 +19,8 @@ static void resize(void *context)
 	struct attempt *attempt = context;
 
 	attempt->larger = !attempt->larger;
-	sysfs_set(attempt->sink, "buffer_size", attempt->larger ? "0x200000" : "0x100000", attempt->evidence);
+	device_set(attempt->sink, "buffer_size", attempt->larger ? "0x200000" : "0x100000",
+		   attempt->evidence);
 }
 
 static void record(const struct test *test, struct evidence *evidence)
@@ -44,7 +45,7 @@ static const struct test_case sysfs_sharing = {
 	.name = "sysfs-sharing",
 	.purpose = "two sources share a sink through sysfs, and each has its exact trace",
 	.phase = PHASE_SYSFS,
-	.needs_root = true,
+	.disturbs = DISTURBS_SYSFS,
 	.over = &each_shared_sink,
 	.applies = applies,
 	.lacking = "no two CPUs share a sink",

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include <fcntl.h>
+#include <errno.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "harness/cli/command.h"
 #include "harness/diagnose/wiring_probe.h"
+#include "harness/machine/cpus.h"
 #include "harness/machine/devices.h"
 #include "harness/machine/kernel_version.h"
 #include "harness/machine/machine.h"
@@ -78,22 +79,10 @@ static void print(const struct wiring *wiring, bool as_json)
 
 static bool is_idle(const struct topology *topology, struct error *error)
 {
-	vec_for(device, &topology->devices)
-		if (device_optional_number(*device, (*device)->class == CLASS_SOURCE ? "enable_source"
-										     : "enable_sink"))
-			return error_set(error, "%s is enabled through sysfs, which holds ports open",
-					 (*device)->label);
-	return true;
-}
+	const struct device *enabled = devices_find_enabled(topology);
 
-/* A tracer on another CPU than the kernel thinks would lose its power, and may hang the bus, when that CPU
- * sleeps. */
-static void keep_cpus_awake_until_exit(void)
-{
-	int fd = open("/dev/cpu_dma_latency", O_WRONLY | O_CLOEXEC);
-
-	if (fd >= 0 && write(fd, &(int32_t){ 0 }, sizeof(int32_t)) < 0)
-		complain("cannot keep the CPUs out of their idle states: %m");
+	return !enabled ||
+	       error_set(error, "%s is enabled through sysfs, which holds ports open", enabled->label);
 }
 
 static struct topology *take_machine(const char *tree_file, struct error *error)
@@ -110,7 +99,10 @@ static struct topology *take_machine(const char *tree_file, struct error *error)
 	machine_lock();
 	if (!kernel_is_supported(error) || (undo_is_pending() && !undo_all(error)))
 		return NULL;
-	keep_cpus_awake_until_exit();
+	/* A tracer on another CPU than the kernel thinks would lose its power, and may hang the bus, when
+	 * that CPU sleeps. */
+	if (cpus_keep_awake() < 0 && errno != ENOENT)
+		complain("cannot keep the CPUs out of their idle states: %m");
 	return topology_from_sysfs("/sys", error);
 }
 
@@ -131,6 +123,21 @@ static int discover(const struct topology *topology, bool as_json, const char *t
 		status = complain("%s", error.text);
 	wiring_free(&wiring);
 	return status;
+}
+
+static int discover_and_restore(const struct topology *topology, bool as_json, const char *tree_file)
+{
+	route_list routes = { 0 };
+	struct error error;
+
+	vec_for(route, &topology->routes)
+		vec_push(&routes, route);
+
+	int status = undo_begin_tracing(&routes, &error) ? discover(topology, as_json, tree_file)
+							 : complain("%s", error.text);
+
+	vec_free(&routes);
+	return undo_end_tracing(&error) ? status : complain("%s", error.text);
 }
 
 static int discover_main(int argc, char **argv)
@@ -157,8 +164,9 @@ static int discover_main(int argc, char **argv)
 		return complain("--write-dtb needs a file's name");
 
 	struct topology *topology = take_machine(tree_file, &error);
-	int status = topology && is_idle(topology, &error) ? discover(topology, as_json, tree_file)
-							   : complain("%s", error.text);
+	int status = topology && is_idle(topology, &error)
+			     ? discover_and_restore(topology, as_json, tree_file)
+			     : complain("%s", error.text);
 
 	topology_free(topology);
 	return status;

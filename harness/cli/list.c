@@ -18,10 +18,13 @@ static int list_main(int argc, char **argv)
 		if ((int)strlen((*test_case)->name) > width)
 			width = strlen((*test_case)->name);
 	printf("%-*s  %-9s%-9s%s\n", width, "CASE", "RUNS", "PER", "SHOWS THAT");
-	vec_for(test_case, &cases)
-		printf("%-*s  %-9s%-9s%s\n", width, (*test_case)->name,
+	vec_for(test_case, &cases) {
+		autofree char *kinds = disturbances_text((*test_case)->disturbs);
+
+		printf("%-*s  %-9s%-9s%s%s%s%s\n", width, (*test_case)->name,
 		       (*test_case)->by_default ? "default" : "--all", (*test_case)->over->name,
-		       (*test_case)->purpose);
+		       (*test_case)->purpose, *kinds ? " (disturbs: " : "", kinds, *kinds ? ")" : "");
+	}
 	vec_free(&cases);
 	return STATUS_OK;
 }

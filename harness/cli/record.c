@@ -13,6 +13,7 @@
 #include "harness/machine/kernel_version.h"
 #include "harness/machine/machine.h"
 #include "harness/machine/pmu.h"
+#include "harness/machine/undo.h"
 #include "harness/record/etm_capture.h"
 #include "harness/record/tracee.h"
 #include "harness/source/etm/etm.h"
@@ -228,6 +229,19 @@ static int trace(struct request *request)
 	return status;
 }
 
+static int trace_and_restore(struct request *request)
+{
+	const route_list routes = { &request->event.route, request->event.route != NULL, 1 };
+	struct error error;
+
+	if (geteuid() == 0 && !undo_all(&error))
+		complain("%s", error.text);
+
+	int status = undo_begin_tracing(&routes, &error) ? trace(request) : fail(error.text);
+
+	return undo_end_tracing(&error) ? status : fail(error.text);
+}
+
 static int record_on(struct request *request)
 {
 	struct error error;
@@ -242,7 +256,7 @@ static int record_on(struct request *request)
 		status = complain("%s", error.text);
 	} else {
 		machine_lock();
-		status = trace(request);
+		status = trace_and_restore(request);
 	}
 	topology_free(topology);
 	return status;

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "harness/cli/command.h"
 #include "harness/machine/kernel_version.h"
+#include "harness/machine/limits.h"
 #include "harness/machine/machine.h"
 #include "harness/machine/undo.h"
 #include "harness/run/choice.h"
@@ -36,7 +37,7 @@ struct request {
 	const char *expect_file, *baseline_file, *rerun_file;
 	const char *dtb, *sysfs; /* of a board that a dry run stands in for */
 	name_list acpi;          /* the same */
-	json_t *rerun_names;
+	json_t *rerun_names, *rerun_limits;
 	bool has_seed, dry_run;
 	struct error error;
 };
@@ -172,6 +173,12 @@ static bool parse(struct request *request, int argc, char **argv)
 	return valid;
 }
 
+static void take_words(const json_t *list, word_list *words)
+{
+	for (size_t i = 0; i < json_array_size(list); i++)
+		vec_push(words, (char *)element_text(list, i));
+}
+
 /* A test's seed follows from the run's and from the number of its repeat. */
 static bool take_earlier_run(struct request *request)
 {
@@ -191,6 +198,10 @@ static bool take_earlier_run(struct request *request)
 	request->has_seed = true;
 	request->options.repeats = request->options.repeats ?: MIN(MAX(repeats, 1), MAX_REPEATS);
 	request->rerun_names = choice_add_rerun(&request->selection, run);
+	/* What would have harmed the board then still would. */
+	request->rerun_limits = json_incref(json_object_get(run, "limits"));
+	take_words(json_object_get(request->rerun_limits, "exclude"), &request->excluded);
+	take_words(json_object_get(request->rerun_limits, "except"), &request->selection.excepted);
 	return true;
 }
 
@@ -216,7 +227,21 @@ static unsigned usual_jobs(const struct cpus *allowed)
 	return jobs > MOST_USUAL_JOBS ? MOST_USUAL_JOBS : jobs ?: 1;
 }
 
-static bool resolve(struct request *request, const struct topology *topology)
+/* Looking at the machine reads registers, so the limits have to be in force before it. */
+static void impose_limits(struct request *request, struct topology *topology)
+{
+	struct scope *scope = &request->selection.scope;
+
+	vec_for(device, &scope->excluded)
+		limits_exclude(topology, topology->devices.items[(*device)->index]);
+	scope->excluded.count = 0;
+	vec_for(device, &topology->devices)
+		if ((*device)->excluded)
+			vec_push(&scope->excluded, *device);
+	limits_set(&(struct limits){ topology, request->selection.excepted, scope->cpus });
+}
+
+static bool resolve(struct request *request, struct topology *topology)
 {
 	struct scope *scope = &request->selection.scope;
 
@@ -231,6 +256,9 @@ static bool resolve(struct request *request, const struct topology *topology)
 	vec_for(sink, &scope->sinks)
 		if ((*sink)->class != CLASS_SINK && (*sink)->class != CLASS_LINKSINK)
 			return error_set(&request->error, "--sink: %s is not a sink", (*sink)->label);
+	impose_limits(request, topology);
+	if (!count_other_boards(request))
+		topology_examine_live(topology);
 	return true;
 }
 
@@ -251,11 +279,7 @@ static struct topology *take_machine(struct request *request)
 		complain("%s", undo_all(&error) ? "restored what a killed run had left changed in sysfs"
 						: error.text);
 
-	struct topology *topology = topology_from_sysfs("/sys", &request->error);
-
-	if (topology)
-		topology_examine_live(topology);
-	return topology;
+	return topology_from_sysfs("/sys", &request->error);
 }
 
 /* From the clock, since a board that has just booted may wait long for random numbers. */
@@ -277,7 +301,8 @@ static int execute(struct request *request, const struct topology *topology)
 	request->options.repeats = request->options.repeats ?: 1;
 	request->options.kernel_log = kernel_log_open();
 	vec_for(pattern, &request->selection.excepted)
-		if (!plan_has_test(plan, *pattern))
+		if (!plan_has_test(plan, *pattern) && !pattern_names_a_disturbance(*pattern) &&
+		    !request->rerun_limits)
 			complain("--except '%s' matches no test", *pattern);
 	if (!choice_check(plan, &request->error)) {
 		complain("%s", request->error.text);
@@ -339,6 +364,7 @@ static int run_main(int argc, char **argv)
 	vec_free(&request.sinks);
 	vec_free(&request.excluded);
 	json_decref(request.rerun_names);
+	json_decref(request.rerun_limits);
 	vec_free(&request.selection.cases);
 	vec_free(&request.selection.patterns);
 	vec_free(&request.selection.excepted);
@@ -356,9 +382,12 @@ static const struct command command = {
 		"  --all             every case, also the slow ones and those that change sysfs\n"
 		"  --cpu LIST        only these CPUs, as in 0-3,8\n"
 		"  --sink DEVICE     only this sink, by name or id; may be repeated\n"
-		"  --exclude DEVICE  no route that touches this device; may be repeated\n"
+		"  --exclude DEVICE  touch neither this device nor a route through it; may be repeated\n"
 		"  --cover           only the fewest routes that cross every link\n"
-		"  --except PATTERN  no test whose name matches, as in 'hotplug.*'; may be repeated\n"
+		"  --except PATTERN  no test whose name matches, as in '*.cpu3'; may be repeated. These "
+		"names\n"
+		"                    also rule out a kind of disturbance in every case: sysfs-writes,\n"
+		"                    hotplug, reload, cti, pci and fault-injection\n"
 		"  --rerun DIR       only what failed or was not reached in that run, with its seeds\n"
 		"  --budget SECONDS  start no test that would end later; those that cover most go first\n"
 		"  --dry-run         list the tests and run none\n"

@@ -31,15 +31,15 @@ struct attempt {
 
 static bool switches_ports(void *context, const struct device *device)
 {
-	return path_exists(DEVICE_FOLDER "/%s/%s", device->name,
-			   device->kind == KIND_FUNNEL ? "funnel_ctrl" : "mgmt/idfilter0");
+	return device_has(device, device->kind == KIND_FUNNEL ? "funnel_ctrl" : "mgmt/idfilter0");
 }
 
 /* perf cannot use a TPIU, so sysfs mode holds it. A source takes the first sink that is switched on. */
 static bool hold_open(const struct route *route, struct evidence *evidence)
 {
-	return sysfs_set(route->source, "ns_exlevel_vinst", WITHOUT_ANY_LEVEL, evidence) &&
-	       sysfs_hold(route, evidence) && sysfs_set(route->sink, "enable_sink", "0", evidence);
+	return sysfs_make_plain(route->source, evidence) &&
+	       device_set(route->source, "ns_exlevel_vinst", WITHOUT_ANY_LEVEL, evidence) &&
+	       sysfs_hold_as_set(route, evidence) && device_set(route->sink, "enable_sink", "0", evidence);
 }
 
 /* A suspect needs a workload, but no event: that would open the ports of its route. */

@@ -2,13 +2,16 @@
 #include "harness/machine/devices.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "base/text.h"
+#include "harness/machine/limits.h"
 #include "harness/machine/pmu.h"
+#include "harness/machine/undo.h"
 
 #define SMALLEST_SINK 4096
 #define TRCIDR2_CIDSIZE 5
@@ -18,11 +21,73 @@
 
 static struct error read_failure;
 
+static bool may_touch(const struct device *device)
+{
+	if (device->excluded && !*read_failure.text)
+		error_set(&read_failure, "the case asked for %s, which --exclude rules out", device->label);
+	return !device->excluded;
+}
+
+bool device_has(const struct device *device, const char *file)
+{
+	return path_exists(DEVICE_FOLDER "/%s/%s", device->name, file);
+}
+
+/* No file has the empty path. */
+char *device_path(const struct device *device, const char *file)
+{
+	return may_touch(device) ? xasprintf(DEVICE_FOLDER "/%s/%s", device->name, file) : xstrdup("");
+}
+
+char *device_text(const struct device *device, const char *file)
+{
+	autofree char *path = device_path(device, file);
+
+	return attribute_text("%s", path);
+}
+
+int device_open(const struct device *device, int flags)
+{
+	autofree char *path = may_touch(device) ? xasprintf("/dev/%s", device->name) : xstrdup("");
+
+	return open(path, flags | O_CLOEXEC);
+}
+
+bool device_set(const struct device *device, const char *file, const char *value, struct evidence *evidence)
+{
+	autofree char *path = device_path(device, file);
+	struct error error;
+
+	return limits_require(DISTURBS_SYSFS, NULL, evidence) &&
+	       (undo_write(path, value, &error) || evidence_error(evidence, "%s", error.text));
+}
+
+bool device_is_enabled(const struct device *device)
+{
+	uint64_t enabled = 0;
+
+	attribute_number(&enabled, DEVICE_FOLDER "/%s/%s", device->name,
+			 device->class == CLASS_SOURCE ? "enable_source" : "enable_sink");
+	return enabled;
+}
+
+const struct device *devices_find_enabled(const struct topology *topology)
+{
+	vec_for(device, &topology->devices)
+		if (device_is_enabled(*device))
+			return *device;
+	return NULL;
+}
+
+bool devices_are_associated(const struct device *helper, const struct device *device)
+{
+	return path_exists(DEVICE_FOLDER "/%s/connections/%s", helper->name, device->name);
+}
+
 /* `folder` is the device's, or negative if it is not open. */
 static uint64_t read_number(const struct device *device, int folder, const char *file, bool optional)
 {
-	autofree char *text = folder >= 0 ? attribute_text_at(folder, file)
-					  : attribute_text(DEVICE_FOLDER "/%s/%s", device->name, file);
+	autofree char *text = folder >= 0 ? attribute_text_at(folder, file) : device_text(device, file);
 	uint64_t number;
 
 	if (text && text_to_number(text, &number))
@@ -54,18 +119,25 @@ const char *device_read_failure(void)
 
 int device_write(const struct device *device, const char *file, const char *value)
 {
-	return attribute_write(value, DEVICE_FOLDER "/%s/%s", device->name, file) ? 0 : errno;
+	autofree char *path = device_path(device, file);
+
+	if (limits_allow(DISTURBS_SYSFS, NULL))
+		return attribute_write(value, "%s", path) ? 0 : errno;
+	if (!*read_failure.text)
+		error_set(&read_failure, "the case may not write to %s of %s", file, device->label);
+	return EPERM;
 }
 
 char *device_answer(const struct device *device, const char *file)
 {
-	return attribute_text(DEVICE_FOLDER "/%s/%s", device->name, file) ?: xstrdup(strerror(errno));
+	return device_text(device, file) ?: xstrdup(strerror(errno));
 }
 
 struct tracer tracer_read(const struct route *route)
 {
 	const struct device *source = route->source;
-	int folder = folder_open(DEVICE_FOLDER "/%s", source->name);
+	autofree char *path = device_path(source, ".");
+	int folder = folder_open("%s", path);
 	autofree char *ts_source = attribute_text_at(folder, "ts_source");
 	uint32_t devarch = read_number(source, folder, "mgmt/trcdevarch", true);
 	struct tracer tracer = {
@@ -103,6 +175,12 @@ bool in_first_pid_namespace(void)
 	struct stat pids;
 
 	return stat("/proc/self/ns/pid", &pids) != 0 || pids.st_ino == FIRST_PID_NAMESPACE;
+}
+
+bool tracer_file_is_hidden(const char *file)
+{
+	return (text_starts_with(file, "ctxid_") || text_starts_with(file, "vmid_")) &&
+	       !strstr(file, "_idx") && !in_first_pid_namespace();
 }
 
 bool kernel_may_trace_no_thread_ids(void)
@@ -197,7 +275,7 @@ static const struct device *enabled_sink_from(const struct device *device, const
 	if (visited[device->index])
 		return NULL;
 	visited[device->index] = true;
-	if (device_optional_number(device, "enable_sink"))
+	if (device->class != CLASS_SOURCE && device_is_enabled(device))
 		sink = device;
 	for (size_t i = 0; !sink && i < device->outputs.count; i++)
 		sink = enabled_sink_from(device->outputs.items[i].to, watched, visited, passes);
@@ -208,7 +286,7 @@ static const struct device *enabled_sink_from(const struct device *device, const
 const struct device *route_sysfs_user(const struct topology *topology, const struct route *route)
 {
 	vec_for(source, &topology->devices) {
-		if ((*source)->class != CLASS_SOURCE || !device_number(*source, "enable_source"))
+		if ((*source)->class != CLASS_SOURCE || !device_is_enabled(*source))
 			continue;
 
 		autofree bool *visited = xcalloc(topology->devices.count, sizeof(*visited));
@@ -219,4 +297,16 @@ const struct device *route_sysfs_user(const struct topology *topology, const str
 			return *source;
 	}
 	return NULL;
+}
+
+char *stm_policy_folder(const struct device *stm)
+{
+	name_list names = folder_list(STM_POLICIES_FOLDER);
+	char *path = NULL;
+
+	vec_for(name, &names)
+		if (!path && text_starts_with(*name, stm->name) && strchr(".:", (*name)[strlen(stm->name)]))
+			path = xasprintf(STM_POLICIES_FOLDER "/%s", *name);
+	name_list_free(&names);
+	return path;
 }

@@ -1,14 +1,38 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* What sysfs says about the tracers and sinks that a recording uses. */
+/*
+ * The one way to a trace device's files. Reading or writing one of a device that the user has excluded does
+ * not happen, and ends the test in an error: see device_read_failure().
+ */
 #pragma once
 
 #include <linux/perf_event.h>
 
 #include "harness/capture/capture.h"
 #include "harness/isa/tracer.h"
+#include "harness/test/evidence.h"
 #include "paths/topology.h"
 
 #define DEVICE_FOLDER "/sys/bus/coresight/devices"
+#define CONFIGURATIONS_FOLDER "/sys/kernel/config/cs-syscfg"
+#define STM_POLICIES_FOLDER "/sys/kernel/config/stp-policy"
+
+/* Looks only at the folder, which is harmless for any device. */
+bool device_has(const struct device *device, const char *file);
+/* For the caller to free. */
+char *device_path(const struct device *device, const char *file);
+/* The trimmed text, for the caller to free; NULL and errno if it cannot be read. */
+char *device_text(const struct device *device, const char *file);
+/* Opens the device's file in /dev. */
+int device_open(const struct device *device, int flags);
+/* Writes a file, after noting how to undo that. False after abandoning the evidence. */
+bool device_set(const struct device *device, const char *file, const char *value, struct evidence *evidence);
+
+/* The driver answers these from memory, so they are harmless for any device too. */
+bool device_is_enabled(const struct device *device);
+/* A source or sink that sysfs mode has enabled, or NULL. */
+const struct device *devices_find_enabled(const struct topology *topology);
+/* Whether the kernel has joined the helper, such as a CTI, to the device. */
+bool devices_are_associated(const struct device *helper, const struct device *device);
 
 /*
  * One of a device's numeric files, such as "trcidr/trcidr0". One that cannot be read gives zero, and the test
@@ -30,6 +54,8 @@ struct tracer tracer_read(const struct route *route);
 /* The term contextid has an effect only if both hold. */
 bool tracer_has_thread_ids(const struct device *source);
 bool in_first_pid_namespace(void);
+/* The driver refuses the files that hold process IDs to a reader in any other namespace. */
+bool tracer_file_is_hidden(const char *file);
 /*
  * Before Linux 5.12, contextid always means CONTEXTIDR_EL1. That holds no thread ID if the kernel runs at
  * EL2, and nothing tells user space whether it does.
@@ -54,3 +80,6 @@ bool route_gets_thread_trace_id(const struct topology *topology, const struct ro
 
 /* A source that sysfs mode has enabled in a way that takes `route` from perf, or NULL. */
 const struct device *route_sysfs_user(const struct topology *topology, const struct route *route);
+
+/* The STM's folder in STM_POLICIES_FOLDER, for the caller to free; or NULL. */
+char *stm_policy_folder(const struct device *stm);

@@ -4,6 +4,10 @@
 #include <string.h>
 #include <sys/utsname.h>
 
+#include "base/file.h"
+
+#define TAINTED_BY_WARNING (1 << 9)
+
 #define OLDEST_MAJOR 5
 #define OLDEST_MINOR 10
 
@@ -32,4 +36,17 @@ bool kernel_is_supported(struct error *error)
 	return !kernel_is_before(OLDEST_MAJOR, OLDEST_MINOR) ||
 	       error_set(error, "recording needs Linux %d.%d or later, and this is %s", OLDEST_MAJOR,
 			 OLDEST_MINOR, names.release);
+}
+
+bool kernel_panics_on_warning(void)
+{
+	static const char parameter[] = "panic_on_taint=";
+	autofree char *command_line = attribute_text("/proc/cmdline");
+	const char *taints = strstr(command_line ?: "", parameter);
+	uint64_t on_warning = 0, limit = 0;
+
+	attribute_number(&on_warning, "/proc/sys/kernel/panic_on_warn");
+	attribute_number(&limit, "/proc/sys/kernel/warn_limit");
+	return on_warning || limit ||
+	       (taints && strtoull(taints + strlen(parameter), NULL, 16) & TAINTED_BY_WARNING);
 }

@@ -9,3 +9,5 @@ char *kernel_release(void);
 bool kernel_is_before(unsigned major, unsigned minor);
 /* Whether csroute can record on it. */
 bool kernel_is_supported(struct error *error);
+/* Whether a WARN() would bring the machine down, through panic_on_warn, panic_on_taint or warn_limit. */
+bool kernel_panics_on_warning(void);

@@ -46,7 +46,11 @@ static json_t *id_registers(const struct topology *topology)
 						 "trcidr/trcidr3", "trcidr/trcidr4",     "trcidr/trcidr5",
 						 "trcidr/trcidr8", "mgmt/trcauthstatus", "mgmt/trcdevarch" };
 	json_t *cpus = json_object();
+	struct cpus excluded = { 0 };
 
+	vec_for(device, &topology->devices)
+		if ((*device)->excluded && (*device)->class == CLASS_SOURCE && (*device)->cpu >= 0)
+			cpus_add(&excluded, (*device)->cpu);
 	for (int cpu = -1; (cpu = cpus_next(&topology->online, cpu)) >= 0;) {
 		autofree char *name = xasprintf("cpu%d", cpu);
 		int core = folder_open("/sys/devices/system/cpu/%s/regs/identification", name);
@@ -55,7 +59,7 @@ static json_t *id_registers(const struct topology *topology)
 
 		add_register(registers, core, "midr_el1");
 		add_register(registers, core, "revidr_el1");
-		for (size_t i = 0; i < ARRAY_SIZE(of_tracer); i++)
+		for (size_t i = 0; i < ARRAY_SIZE(of_tracer) && !cpus_has(&excluded, cpu); i++)
 			add_register(registers, tracer, of_tracer[i]);
 		json_object_set_new(cpus, name, registers);
 		close(core);

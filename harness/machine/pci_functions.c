@@ -7,6 +7,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "harness/machine/limits.h"
 #include "harness/machine/undo.h"
 #include "harness/workload/config_reads.h"
 
@@ -70,6 +71,8 @@ bool pci_remove(const char *address, struct evidence *evidence)
 					  (int)(strlen(address) - FUNCTION_SUFFIX_LENGTH), address);
 	struct error error;
 
+	if (!limits_require(DISTURBS_PCI, address, evidence))
+		return false;
 	if (!undo_note_command(rescan, "1", &error))
 		return evidence_error(evidence, "%s", error.text);
 	return attribute_write("1", PCI_FOLDER "/%s/remove", address) ||

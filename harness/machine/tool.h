@@ -11,3 +11,6 @@
  * and complaints one of the evidence's tools. Returns the status, which is 128 and more for a signal.
  */
 int tool_run(struct evidence *evidence, const char *name, const char *const *argv);
+/* What it printed, NUL-terminated, for the caller to free; NULL if it failed. Nothing goes into the evidence.
+ */
+char *tool_output(const char *const *argv, size_t *size);

@@ -38,16 +38,17 @@ static char *count_entries(name_list entries)
 
 static void read_device(json_t *state, const struct device *device)
 {
-	uint64_t ports;
+	autofree char *connections = device_path(device, "connections");
 
 	for (size_t i = 0; i < ARRAY_SIZE(device_files); i++)
 		put(state, xasprintf("%s of %s", basename(device_files[i]), device->id),
-		    attribute_text(DEVICE_FOLDER "/%s/%s", device->name, device_files[i]));
+		    device_text(device, device_files[i]));
 	/* The rest of the register is the hold time, which the first session sets. */
-	if (attribute_number(&ports, DEVICE_FOLDER "/%s/funnel_ctrl", device->name))
-		put(state, xasprintf("the open ports of %s", device->id), xasprintf("%#x", (uint8_t)ports));
+	if (device_has(device, "funnel_ctrl"))
+		put(state, xasprintf("the open ports of %s", device->id),
+		    xasprintf("%#x", (uint8_t)device_number(device, "funnel_ctrl")));
 	put(state, xasprintf("the number of files in connections of %s", device->id),
-	    count_entries(folder_list(DEVICE_FOLDER "/%s/connections", device->name)));
+	    count_entries(folder_list("%s", connections)));
 	put(state, xasprintf("the file of %s in /dev", device->id),
 	    xstrdup(path_exists("/dev/%s", device->name) ? "there" : "absent"));
 }
@@ -65,8 +66,8 @@ static json_t *read_once(const struct topology *topology)
 					       PMU_FOLDER "/" ETM_PMU "/sinks",
 					       PMU_FOLDER "/" ETM_PMU "/events",
 					       DEVICE_FOLDER,
-					       "/sys/kernel/config/cs-syscfg/configurations",
-					       "/sys/kernel/config/cs-syscfg/features" };
+					       CONFIGURATIONS_FOLDER "/configurations",
+					       CONFIGURATIONS_FOLDER "/features" };
 	name_list modules = folder_list("/sys/module");
 	json_t *state = json_object();
 
@@ -81,7 +82,8 @@ static json_t *read_once(const struct topology *topology)
 		put(state, xasprintf("the number of files in %s", folders[i]),
 		    count_entries(folder_list("%s", folders[i])));
 	vec_for(device, &topology->devices)
-		read_device(state, *device);
+		if (!(*device)->excluded)
+			read_device(state, *device);
 	return state;
 }
 

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "harness/machine/devices.h"
+#include "harness/machine/limits.h"
 #include "harness/machine/lockdep.h"
 #include "harness/machine/pmu.h"
 #include "harness/machine/undo.h"
@@ -38,16 +39,9 @@ static void observe_trial(const struct trial *trial, const char *expected, const
 		     what, trial->test->route->sink->label);
 }
 
-static int open_sink(const struct device *sink)
-{
-	autofree char *path = xasprintf("/dev/%s", sink->name);
-
-	return open(path, O_RDONLY | O_CLOEXEC);
-}
-
 void exercise_release_buffer(const struct device *sink)
 {
-	close(open_sink(sink));
+	close(device_open(sink, O_RDONLY));
 }
 
 static bool leave_trace_in_sink(const struct route *route, struct evidence *evidence)
@@ -69,10 +63,9 @@ void exercise_sessions(const struct test *test, struct evidence *evidence)
 		observe_text(evidence, "accepted",
 			     trial_run(&configured, evidence)->refusal ? "refused" : "accepted",
 			     "a perf session with the configuration autofdo");
-	if (route_gets_thread_trace_id(test->topology, test->route)) {
-		trial.binding = BIND_TASK;
+	trial.binding = BIND_TASK;
+	if (route_gets_thread_trace_id(test->topology, test->route) && trial_is_allowed(&trial))
 		observe_trial(&trial, "traced", "on a thread", evidence);
-	}
 	trial.binding = BIND_CPU;
 	observe_trial(&trial, "traced", "on a CPU", evidence);
 	if (route_has_sysfs_mode(test->route) && leave_trace_in_sink(test->route, evidence))
@@ -86,7 +79,8 @@ static void refuse_bad_requests(const struct test *test, struct evidence *eviden
 	trial.terms = "sinkid=" NO_SUCH_HASH;
 	trial.sink = NULL;
 	/* Linux 6.12 takes the default sink for one that it does not know, so only the clean-up counts. */
-	trial_run(&trial, evidence);
+	if (trial_is_allowed(&trial))
+		trial_run(&trial, evidence);
 
 	trial = trial_brief(test);
 	trial.terms = "configid=" NO_SUCH_HASH;
@@ -114,7 +108,7 @@ static void refuse_at_source(const struct test *test, struct evidence *evidence)
 	trial.terms = NULL;
 	vec_for(other, &test->topology->routes) {
 		if (other->cpu != test->route->cpu || !other->recordable || !route_has_sysfs_mode(other) ||
-		    other == test->route ||
+		    other == test->route || !limits_allow_route(other) ||
 		    (route_crosses(other, test->route->sink) && sink_has_catu(test->route->sink)))
 			continue;
 		if (sysfs_hold(other, evidence))
@@ -142,16 +136,16 @@ static void refuse_at_reader(const struct test *test, const struct route *being_
 {
 	const struct device *tmc = being_read->sink;
 
-	if (!path_exists(DEVICE_FOLDER "/%s/mgmt/rsz", tmc->name) ||
-	    !leave_trace_in_sink(being_read, evidence))
+	if (!device_has(tmc, "mgmt/rsz") || !leave_trace_in_sink(being_read, evidence))
 		return;
 
-	int reader = open_sink(tmc), second = open_sink(tmc), refusal = second < 0 ? errno : 0;
+	int reader = device_open(tmc, O_RDONLY), second = device_open(tmc, O_RDONLY),
+	    refusal = second < 0 ? errno : 0;
 	autofree char *when = xasprintf("while %s is being read", tmc->label);
 	struct trial trial = trial_brief(test);
 
 	observe_errno(evidence, EBUSY, refusal, "a second open of /dev/%s", tmc->name);
-	if (sysfs_set(test->route->sink, "enable_sink", "1", evidence))
+	if (device_set(test->route->sink, "enable_sink", "1", evidence))
 		observe_sysfs_start(test->route, EBUSY, when, evidence);
 	sysfs_release(evidence);
 	/* An ETR has another buffer for perf. */
@@ -184,7 +178,7 @@ static void refuse_sysfs_during_perf(const struct test *test, struct evidence *e
 	trial.context = &intrusion;
 	/* Without a buffer from an earlier session, an ETF would keep a freed one. */
 	if (leave_trace_in_sink(test->route, evidence) &&
-	    sysfs_set(test->route->sink, "enable_sink", "1", evidence))
+	    device_set(test->route->sink, "enable_sink", "1", evidence))
 		observe_trial(&trial, "traced", "that sysfs mode tried to interrupt", evidence);
 	sysfs_release(evidence);
 }

@@ -8,6 +8,7 @@
 
 #include "base/file.h"
 #include "harness/machine/kernel_version.h"
+#include "harness/machine/limits.h"
 #include "harness/machine/undo.h"
 #include "harness/record/driver_memory.h"
 #include "harness/record/driver_state.h"
@@ -82,6 +83,8 @@ static bool set_range(const char *filter, struct range range, struct evidence *e
 
 bool fault_injection_prepare(enum failing_allocations which, struct evidence *evidence)
 {
+	if (!limits_require(DISTURBS_ALLOCATIONS, NULL, evidence))
+		return false;
 	/* Before 6.2 the countdown ignores the filter, and would fail any allocation of ours. */
 	if (!path_exists(FAILSLAB_FOLDER "/require-start") || kernel_is_before(6, 2))
 		return evidence_needs(evidence, "it needs Linux 6.2, debugfs, CONFIG_FAILSLAB and "

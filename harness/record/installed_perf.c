@@ -75,6 +75,11 @@ void installed_perf_run(const struct trial *trial, struct evidence *evidence)
 	size_t size;
 	struct trial_facts *facts = trial_describe(trial, evidence);
 
+	vec_for(device, &trial->test->topology->devices)
+		if ((*device)->excluded && (*device)->class == CLASS_SOURCE && (*device)->cpu >= 0)
+			evidence_leave_out(
+				evidence,
+				"perf would read the ID registers of a tracer that --exclude rules out");
 	if (evidence_is_abandoned(evidence))
 		return;
 

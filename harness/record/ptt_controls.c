@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "harness/machine/limits.h"
 #include "harness/machine/pci_functions.h"
 #include "harness/machine/pmu.h"
 #include "harness/machine/undo.h"
@@ -73,6 +74,10 @@ void ptt_observe_tuning(const struct ptt_pmu *pmu, struct evidence *evidence)
 	name_list paths = folder_list(PMU_FOLDER "/%s/tune", pmu->name);
 	struct error error;
 
+	if (!limits_require(DISTURBS_SYSFS, NULL, evidence)) {
+		name_list_free(&paths);
+		return;
+	}
 	observe_text(evidence, "some", paths.count ? "some" : "none", "the files in tune of %s", pmu->name);
 	vec_for(path, &paths) {
 		autofree char *name = *path;

@@ -10,8 +10,9 @@
 #include "base/file.h"
 #include "harness/decode/frames.h"
 #include "harness/machine/devices.h"
-#include "harness/machine/kernel_version.h"
+#include "harness/machine/limits.h"
 #include "harness/machine/pmu.h"
+#include "harness/machine/settings.h"
 #include "harness/machine/undo.h"
 #include "harness/record/etm_capture.h"
 #include "harness/workload/process.h"
@@ -52,27 +53,70 @@ bool route_has_sysfs_mode(const struct route *route)
 
 bool sysfs_is_idle(const struct topology *topology, struct evidence *evidence)
 {
-	vec_for(device, &topology->devices)
-		if (device_optional_number(*device, (*device)->class == CLASS_SOURCE ? "enable_source"
-										     : "enable_sink"))
-			return evidence_error(evidence, "busy: %s is already enabled through sysfs",
-					      (*device)->label);
+	const struct device *enabled = devices_find_enabled(topology);
+
+	return !enabled ||
+	       evidence_error(evidence, "busy: %s is already enabled through sysfs", enabled->label);
+}
+
+bool sysfs_disable_configurations(struct evidence *evidence)
+{
+	name_list names = folder_list(CONFIGURATIONS_FOLDER "/configurations");
+	struct error error;
+	bool disabled = true;
+
+	vec_for(name, &names) {
+		autofree char *path = xasprintf(CONFIGURATIONS_FOLDER "/configurations/%s/enable", *name);
+		uint64_t enabled = 0;
+
+		attribute_number(&enabled, "%s", path);
+		disabled = disabled && (!enabled || undo_write(path, "0", &error));
+	}
+	name_list_free(&names);
+	return disabled || evidence_error(evidence, "%s", error.text);
+}
+
+bool sysfs_make_plain(const struct device *tracer, struct evidence *evidence)
+{
+	autofree char *reset = device_path(tracer, "reset");
+	struct error error;
+
+	if (!limits_require(DISTURBS_SYSFS, NULL, evidence) || !sysfs_disable_configurations(evidence))
+		return false;
+	if (!tracer_reset_is_safe())
+		return true;
+	/* Only a reset gives back the trace ID that sysfs mode takes, and there are just 111. */
+	if (!undo_note_command(reset, "1", &error))
+		return evidence_error(evidence, "%s", error.text);
+	/* A reset leaves the options that the last write to `mode`, or the last perf session, put in
+	 * TRCCONFIGR. */
+	errno = device_write(tracer, "reset", "1") ?: device_write(tracer, "mode", PLAIN_MODE);
+	if (errno)
+		return evidence_error(evidence, "cannot reset %s: %m", tracer->label);
+	/* A tracer whose period is fixed refuses this. */
+	device_write(tracer, "syncfreq", USUAL_SYNC_PERIOD);
 	return true;
 }
 
-bool sysfs_set(const struct device *device, const char *file, const char *value, struct evidence *evidence)
+bool sysfs_reset_tracer(const struct device *tracer, struct evidence *evidence)
 {
-	autofree char *path = xasprintf(DEVICE_FOLDER "/%s/%s", device->name, file);
-	struct error error;
+	if (!tracer_reset_is_safe())
+		return evidence_needs(evidence, "on this kernel a reset changes the trace ID for good");
+	return sysfs_make_plain(tracer, evidence);
+}
 
-	return undo_write(path, value, &error) || evidence_error(evidence, "%s", error.text);
+bool sysfs_hold_as_set(const struct route *route, struct evidence *evidence)
+{
+	held_sink = route->sink;
+	return device_set(route->sink, "enable_sink", "1", evidence) &&
+	       device_set(route->source, "enable_source", "1", evidence);
 }
 
 bool sysfs_hold(const struct route *route, struct evidence *evidence)
 {
-	held_sink = route->sink;
-	return sysfs_set(route->sink, "enable_sink", "1", evidence) &&
-	       sysfs_set(route->source, "enable_source", "1", evidence);
+	return sysfs_make_plain(route->source, evidence) &&
+	       device_set(route->source, "ns_exlevel_vinst", WITHOUT_EL1_AND_EL2, evidence) &&
+	       sysfs_hold_as_set(route, evidence);
 }
 
 bool sysfs_release(struct evidence *evidence)
@@ -86,41 +130,12 @@ bool sysfs_release(struct evidence *evidence)
 	return !sink || sysfs_discard_trace(sink, "/dev", evidence);
 }
 
-bool sysfs_reset_tracer(const struct device *tracer, struct evidence *evidence)
-{
-	static const char *const kept[] = { "event_vinst", "ns_exlevel_vinst", "s_exlevel_vinst", "syncfreq",
-					    "event",       "event_ts",         "bb_ctrl",         "seq_idx",
-					    "mode" };
-	autofree char *reset = xasprintf(DEVICE_FOLDER "/%s/reset", tracer->name);
-	struct error error;
-
-	/* perf goes on expecting the old ID, so every later capture of this CPU would be lost. */
-	if (kernel_is_before(6, 3))
-		return evidence_needs(evidence, "on this kernel a reset changes the trace ID for good");
-	for (size_t i = 0; i < ARRAY_SIZE(kept); i++) {
-		autofree char *path = xasprintf(DEVICE_FOLDER "/%s/%s", tracer->name, kept[i]);
-
-		if (!undo_note(path, &error))
-			return evidence_error(evidence, "%s", error.text);
-	}
-	if (!undo_note_command(reset, "1", &error))
-		return evidence_error(evidence, "%s", error.text);
-	/* A reset leaves the options that the last write to `mode`, or the last perf session, put in
-	 * TRCCONFIGR. */
-	if (!attribute_write("1", "%s", reset) ||
-	    !attribute_write(PLAIN_MODE, DEVICE_FOLDER "/%s/mode", tracer->name))
-		return evidence_error(evidence, "cannot reset %s: %m", tracer->label);
-	/* A tracer whose period is fixed refuses this. */
-	attribute_write(USUAL_SYNC_PERIOD, DEVICE_FOLDER "/%s/syncfreq", tracer->name);
-	return true;
-}
-
 bool sysfs_keep_to_workload(const struct device *tracer, struct evidence *evidence)
 {
 	autofree char *range = xasprintf("%#lx %#lx", WORKLOAD_BASE, WORKLOAD_BASE + WORKLOAD_SPAN - 1);
 
-	return attribute_write(range, DEVICE_FOLDER "/%s/addr_range", tracer->name) ||
-	       evidence_error(evidence, "cannot write addr_range of %s: %m", tracer->label);
+	errno = device_write(tracer, "addr_range", range);
+	return !errno || evidence_error(evidence, "cannot write addr_range of %s: %m", tracer->label);
 }
 
 bool sysfs_prepare(const struct test *test, struct evidence *evidence)
@@ -128,7 +143,7 @@ bool sysfs_prepare(const struct test *test, struct evidence *evidence)
 	if (!device_number(test->route->source, "nr_addr_cmp"))
 		return evidence_not_applicable(evidence, "the tracer has no address comparators");
 	return sysfs_is_idle(test->topology, evidence) && sysfs_reset_tracer(test->route->source, evidence) &&
-	       sysfs_set(test->route->sink, "enable_sink", "1", evidence);
+	       device_set(test->route->sink, "enable_sink", "1", evidence);
 }
 
 bool sysfs_discard_trace(const struct device *sink, const char *folder, struct evidence *evidence)
@@ -159,9 +174,8 @@ static bool is_blank(const char *frame)
 /* A running ETB10 starts afresh at each read(), so one has to be able to do. */
 char *sysfs_read_sink(const struct device *sink, size_t read_size, size_t *size)
 {
-	autofree char *path = xasprintf("/dev/%s", sink->name);
 	size_t room = sink_capacity(sink, 0), piece = read_size ?: room;
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	int fd = device_open(sink, O_RDONLY);
 	char *bytes = xcalloc(room + piece, 1);
 	ssize_t count = -1;
 
@@ -294,16 +308,16 @@ static bool add_lane(struct session *session, size_t index)
 {
 	const struct route *route = session->routes.items[index];
 	struct route_facts *facts = &session->facts->routes.items[index];
-	autofree char *path = xasprintf(DEVICE_FOLDER "/%s/enable_source", route->source->name);
-	autofree char *config_path = xasprintf(DEVICE_FOLDER "/%s/mgmt/trcconfig", route->source->name);
-	autofree char *id_path = xasprintf(DEVICE_FOLDER "/%s/mgmt/trctraceid", route->source->name);
+	autofree char *path = device_path(route->source, "enable_source");
+	autofree char *config_path = device_path(route->source, "mgmt/trcconfig");
+	autofree char *id_path = device_path(route->source, "mgmt/trctraceid");
 	struct workload workload = session->trial->workload;
 	struct error error;
 
 	/* We read the sink ourselves, so there is no doubt which it was. */
 	facts->sink_used = xstrdup(facts->sink);
 	workload.seed = facts->seed;
-	if (!sysfs_set(route->source, "ns_exlevel_vinst", WITHOUT_EL1_AND_EL2, session->evidence))
+	if (!device_set(route->source, "ns_exlevel_vinst", WITHOUT_EL1_AND_EL2, session->evidence))
 		return false;
 
 	pid_t pid = undo_note(path, &error)
@@ -321,6 +335,17 @@ static bool add_lane(struct session *session, size_t index)
 	return true;
 }
 
+/* The bursts are sized for the buffer that perf would give an ETR, and a user may have set a smaller one. */
+static void make_room(const struct session *session)
+{
+	const struct device *sink = session->routes.items[0]->sink;
+	autofree char *size = xasprintf("%#llx", session->facts->capacity);
+
+	if (sink->kind == KIND_ETR && !session->plan->wraps &&
+	    (long long)sink_capacity(sink, 0) < session->facts->capacity)
+		device_set(sink, "buffer_size", size, session->evidence);
+}
+
 bool sysfs_trial_follow(const struct trial *trial, const struct sysfs_plan *plan, struct evidence *evidence)
 {
 	const struct route *only = trial->test->route;
@@ -331,6 +356,7 @@ bool sysfs_trial_follow(const struct trial *trial, const struct sysfs_plan *plan
 				   .routes = trial->routes.count ? trial->routes
 								 : (route_list){ &only, 1, 1 } };
 
+	make_room(&session);
 	process_claim_priority();
 	for (size_t i = 0; i < session.routes.count && !evidence_is_abandoned(evidence); i++)
 		add_lane(&session, i);

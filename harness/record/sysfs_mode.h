@@ -12,12 +12,20 @@ char *sysfs_read_sink(const struct device *sink, size_t read_size, size_t *size)
 
 /* Whether nobody else uses sysfs mode, which would send our trace to their sink. */
 bool sysfs_is_idle(const struct topology *topology, struct evidence *evidence);
-bool sysfs_set(const struct device *device, const char *file, const char *value, struct evidence *evidence);
-/* Traces the route until the changes are undone. */
+/* Traces user space on the route, with plain settings, until the changes are undone. */
 bool sysfs_hold(const struct route *route, struct evidence *evidence);
+/* The same with the settings that the caller has given the tracer. */
+bool sysfs_hold_as_set(const struct route *route, struct evidence *evidence);
 bool sysfs_release(struct evidence *evidence);
 
-/* Clears the tracer's filters and options, which undoing does again before it puts the usual files back. */
+/* An enabled configuration, such as autofdo, would shape every session of sysfs mode. */
+bool sysfs_disable_configurations(struct evidence *evidence);
+/*
+ * Clears the tracer's filters and options, on a kernel where that is safe. Undoing clears them again, and the
+ * user's come back when the run ends.
+ */
+bool sysfs_make_plain(const struct device *tracer, struct evidence *evidence);
+/* The same for a test that goes on to set filters, and so has to skip where they cannot be cleared. */
 bool sysfs_reset_tracer(const struct device *tracer, struct evidence *evidence);
 /* Keeps other programs out of the trace of a tracer that was reset. */
 bool sysfs_keep_to_workload(const struct device *tracer, struct evidence *evidence);
@@ -28,6 +36,7 @@ bool sysfs_prepare(const struct test *test, struct evidence *evidence);
 struct sysfs_plan {
 	size_t read_size; /* of each read(); zero for all that the sink holds */
 	bool reads_while_running;
+	bool wraps; /* so an ETR keeps a buffer that is too small */
 	void (*between_sources)(void *context);
 	void (*during_workload)(void *context);
 	void (*after_read)(void *context);

@@ -49,6 +49,9 @@ void trial_fit(struct trial *trial, unsigned steps, unsigned step_bytes);
  */
 void trial_span_sink(struct trial *trial);
 size_t trial_capacity(const struct trial *trial);
+/* Whether the kernel would keep away from every excluded device. If not, running the trial leaves the test
+ * out. */
+bool trial_is_allowed(const struct trial *trial);
 
 /*
  * Returns its facts. If the label was run before, that recording stays in the evidence as one that precedes

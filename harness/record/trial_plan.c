@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "harness/machine/devices.h"
+#include "harness/machine/limits.h"
 #include "harness/record/recorder.h"
 #include "harness/record/trial.h"
 #include "harness/workload/image.h"
@@ -38,6 +39,18 @@ struct trial trial_for(const struct test *test)
 size_t trial_capacity(const struct trial *trial)
 {
 	return sink_capacity(trial->test->route->sink, recorder_round_size(trial->aux_size));
+}
+
+bool trial_is_allowed(const struct trial *trial)
+{
+	const struct topology *topology = trial->test->topology;
+
+	if (trial->binding == BIND_TASK)
+		return limits_allow_session(topology, -1, trial->sink);
+	vec_for(route, &trial->routes)
+		if (!limits_allow_session(topology, (*route)->cpu, trial->sink))
+			return false;
+	return limits_allow_session(topology, trial->test->route->cpu, trial->sink);
 }
 
 void trial_span_sink(struct trial *trial)
@@ -186,6 +199,8 @@ struct trial_facts *trial_describe(const struct trial *trial, struct evidence *e
 		evidence->repeat.perf = perf_command(trial, seed);
 	}
 	trial_image(evidence);
+	if (!trial_is_allowed(trial))
+		evidence_leave_out(evidence, "the kernel would power up a device that --exclude rules out");
 	if (trial->binding == BIND_TASK &&
 	    !route_gets_thread_trace_id(trial->test->topology, trial->test->route))
 		evidence_not_applicable(evidence, "earlier CPUs take all the sink's trace IDs");

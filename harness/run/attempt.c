@@ -11,6 +11,7 @@
 #include "harness/check/log_check.h"
 #include "harness/machine/checkers.h"
 #include "harness/machine/devices.h"
+#include "harness/machine/limits.h"
 #include "harness/machine/machine.h"
 #include "harness/machine/undo.h"
 #include "harness/run/timekeeper.h"
@@ -51,6 +52,8 @@ static char *csroute_command(uint64_t run_seed, const struct attempt *attempt)
 	const struct test *test = &attempt->test;
 	const struct subject *subject = test->test_case->over;
 	autofree char *sink = test->sink ? text_shell_word(test->sink->id) : NULL;
+	/* A command that left out the user's limits could lock the bus. */
+	autofree char *limits = limits_as_options(subject->needs_other_cpus);
 	char *text = NULL;
 	size_t size;
 	FILE *out = open_memstream(&text, &size);
@@ -65,7 +68,7 @@ static char *csroute_command(uint64_t run_seed, const struct attempt *attempt)
 
 		fprintf(out, " %s %s", subject->source->stimulus_option, stimulus);
 	}
-	fprintf(out, " --seed %" PRIu64, run_seed);
+	fprintf(out, "%s --seed %" PRIu64, limits, run_seed);
 	if (attempt->repeat)
 		fprintf(out, " --repeat %u", attempt->repeat + 1);
 	fclose(out);
@@ -103,7 +106,8 @@ static void record(const struct test *test, struct evidence *evidence)
 {
 	int cpu = test->route ? test->route->cpu : -1;
 
-	if (test->test_case->needs_root && geteuid() != 0)
+	limits_declare(test->test_case->disturbs);
+	if ((test->test_case->needs_root || test->test_case->disturbs) && geteuid() != 0)
 		evidence_skip(evidence, "needs root");
 	else if (cpu >= 0 && !process_pin(0, cpu))
 		evidence_error(evidence, "cannot run on CPU %d: %m", cpu);

@@ -242,7 +242,7 @@ static void add_unavailable_cpus(struct plan *plan)
 
 static const char *reason_to_drop(const struct selection *selection, const struct test *test)
 {
-	if (any_matches(&selection->excepted, test->name))
+	if (any_matches(&selection->excepted, test->name) || test_is_ruled_out(test, &selection->excepted))
 		return "--except leaves it out";
 	return selection->rerun && !json_object_get(selection->rerun, test->name) ? "--rerun leaves it out"
 										  : NULL;

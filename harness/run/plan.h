@@ -5,7 +5,7 @@
 #include "harness/run/policy.h"
 #include "harness/source/source.h"
 
-typedef VEC(char *) word_list;
+typedef name_list word_list;
 
 struct selection {
 	case_list cases;     /* with no patterns either, the default ones */

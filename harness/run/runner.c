@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "harness/check/log_check.h"
 #include "harness/diagnose/suspects.h"
+#include "harness/machine/limits.h"
 #include "harness/machine/machine.h"
 #include "harness/machine/undo.h"
 #include "harness/run/account.h"
@@ -87,6 +88,7 @@ static bool open_journal(struct runner *runner)
 		json_array_append_new(names, json_text(test->name));
 	json_object_set_new(header, "repeats", json_integer(options->repeats));
 	json_object_set_new(header, "planned_tests", names);
+	json_object_set_new(header, "limits", limits_to_json());
 	runner->folder = options->folder ? xstrdup(options->folder) : new_dated_folder();
 	runner->journal = journal_create(runner->folder, header, &runner->error);
 	return runner->journal;
@@ -299,6 +301,17 @@ static bool conclude(struct runner *runner, bool ran_all)
 	return true;
 }
 
+/* A change that a test could not take back has been reported with that test. */
+static bool give_back_tracers(struct runner *runner)
+{
+	struct error error;
+
+	if (undo_end_tracing(&error) || strcmp(error.text, runner->state.not_undone.text) == 0)
+		return true;
+	runner->error = error;
+	return false;
+}
+
 /* git bisect must not take a test that could not run for a good or a bad kernel. */
 static enum status bisect_status(const json_t *run)
 {
@@ -344,11 +357,12 @@ enum status run_plan(const struct plan *plan, const struct run_options *options)
 		.context = &runner,
 	});
 
-	bool ran_all = run_tests(&runner);
+	bool ran_all = undo_begin_tracing(&plan->scope.usable, &runner.error) && run_tests(&runner);
 
 	rounds_close(runner.rounds);
 
-	bool finished = conclude(&runner, ran_all);
+	bool restored = give_back_tracers(&runner);
+	bool finished = conclude(&runner, ran_all && restored);
 	const json_t *run = journal_run(runner.journal);
 	enum status status = options->bisect ? bisect_status(run)
 			     : finished      ? run_status(run)

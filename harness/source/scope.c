@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "harness/source/scope.h"
 
+#include "harness/machine/limits.h"
+
 #define BY_CPU "--cpu leaves it out"
 #define BY_SINK "--sink leaves it out"
-#define BY_EXCLUDE "--exclude leaves it out"
 
 bool scope_is_narrowed(const struct scope *scope)
 {
@@ -19,7 +20,7 @@ const char *scope_omits_sink(const struct scope *scope, const struct device *sin
 {
 	vec_for(device, &scope->excluded)
 		if (*device == sink)
-			return BY_EXCLUDE;
+			return LEFT_OUT_BY_EXCLUDE;
 	vec_for(device, &scope->sinks)
 		if (*device == sink)
 			return NULL;
@@ -30,7 +31,7 @@ const char *scope_omits_path(const struct scope *scope, const struct route *rout
 {
 	vec_for(device, &scope->excluded)
 		if (route_crosses(route, *device))
-			return BY_EXCLUDE;
+			return LEFT_OUT_BY_EXCLUDE;
 	return scope_omits_cpu(scope, route->cpu);
 }
 

@@ -59,6 +59,20 @@ bool test_is_variant(const struct test *test, const char *variant)
 	return test->variant && strcmp(test->variant, variant) == 0;
 }
 
+bool test_is_ruled_out(const struct test *test, const name_list *patterns)
+{
+	const struct test_case *test_case = test->test_case;
+	unsigned needed =
+		test_case->disturbs & ~(test_case->does_without ? test_case->does_without(test) : 0);
+	autofree char *cpu = test->cpu < 0 ? NULL : xasprintf("cpu%d", test->cpu);
+
+	for (; needed; needed &= needed - 1)
+		if (disturbance_is_ruled_out(patterns, needed & -needed,
+					     (needed & -needed) == DISTURBS_HOTPLUG ? cpu : NULL))
+			return true;
+	return false;
+}
+
 bool tests_share_a_part(const struct test *one, const struct test *other)
 {
 	if (one->route && other->route)

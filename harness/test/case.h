@@ -2,6 +2,7 @@
 /* A case, and one test of it. docs/adding-a-case.md shows how they are used. */
 #pragma once
 
+#include "harness/test/disturbance.h"
 #include "harness/test/evidence.h"
 #include "harness/test/outcome.h"
 #include "paths/topology.h"
@@ -64,7 +65,11 @@ struct test_case {
 	const char *name, *purpose;
 	enum phase phase;
 	bool by_default;
-	bool needs_root;
+	bool needs_root;   /* which a case that disturbs anything does anyway */
+	unsigned disturbs; /* a set of enum disturbance; the machine refuses the case any other */
+	/* Optional: those of them that this test can do without, so that it stays if the user rules them out.
+	 */
+	unsigned (*does_without)(const struct test *test);
 	bool rebinds_devices;  /* so kernel names may change, and the runner reads the topology again */
 	bool runs_in_parallel; /* it changes nothing and uses only its route, so other tests may run beside it
 				*/
@@ -131,6 +136,8 @@ void test_list_free(test_list *tests);
 /* The usable routes to the same sink, or all those to a CPU's own sink. The caller calls vec_free(). */
 route_list test_peers(const struct test *test);
 bool test_is_variant(const struct test *test, const char *variant);
+/* Whether these patterns of --except rule out a disturbance that the test cannot do without. */
+bool test_is_ruled_out(const struct test *test, const name_list *patterns);
 /* Whether their routes have a CPU or a device in common. */
 bool tests_share_a_part(const struct test *one, const struct test *other);
 /* A shell pattern, in any letter case, for all of the name or for all that comes before one of its dots. */

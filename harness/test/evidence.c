@@ -32,6 +32,12 @@ bool evidence_skip(struct evidence *evidence, const char *reason)
 	return evidence_skip_as(evidence, SKIP_UNTESTED, reason);
 }
 
+bool evidence_leave_out(struct evidence *evidence, const char *reason)
+{
+	evidence->left_out |= !evidence_is_abandoned(evidence);
+	return evidence_skip(evidence, reason);
+}
+
 bool evidence_needs(struct evidence *evidence, const char *reason)
 {
 	return evidence_skip_as(evidence, SKIP_UNMET_NEED, reason);

@@ -141,7 +141,8 @@ struct evidence {
 	/* With either of these, the judge is not asked. */
 	char *skip, *error;
 	enum skip_kind skip_kind;
-	char *damage; /* what is wrong with the saved facts */
+	bool left_out; /* the skip follows from the user's options */
+	char *damage;  /* what is wrong with the saved facts */
 	char *not_restored;
 	struct log_facts kernel_log;
 	struct software_facts software;
@@ -176,6 +177,8 @@ struct evidence *evidence_from_json(const json_t *json, struct error *error);
 bool evidence_skip(struct evidence *evidence, const char *reason);
 bool evidence_needs(struct evidence *evidence, const char *reason);
 bool evidence_not_applicable(struct evidence *evidence, const char *reason);
+/* For what the user has ruled out, which is no gap in the run. */
+bool evidence_leave_out(struct evidence *evidence, const char *reason);
 bool evidence_skip_as(struct evidence *evidence, enum skip_kind kind, const char *reason);
 bool evidence_error(struct evidence *evidence, const char *format, ...) PRINTF(2);
 bool evidence_is_abandoned(const struct evidence *evidence);

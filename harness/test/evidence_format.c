@@ -118,6 +118,7 @@ static const struct fact_table identity_table = FACT_TABLE(struct evidence,
 	FACT_OF(FACT_STRUCT, struct evidence, repeat, .table = &repeat_table, OPTIONAL),
 	FACT(struct evidence, recorded_with, OPTIONAL),
 	FACT(struct evidence, alone, OPTIONAL),
+	FACT(struct evidence, left_out, OPTIONAL),
 	FACT_OF(FACT_LIST, struct evidence, retries, .table = &retry_table, OPTIONAL));
 
 static const struct fact_table evidence_table = FACT_TABLE(struct evidence,
@@ -177,6 +178,8 @@ json_t *evidence_identity(const struct evidence *evidence)
 	json_t *json = json_pack("{s:s, s:s}", "name", "unnamed", "case", evidence->test_case->name);
 
 	facts_write(&identity_table, evidence, json);
+	if (!evidence->left_out)
+		json_object_del(json, "left_out");
 	return json;
 }
 

@@ -5,12 +5,13 @@
 
 #include "base/text.h"
 #include "harness/machine/devices.h"
+#include "harness/machine/limits.h"
 
 extern const struct source cti_source;
 
 uint32_t cti_list(const struct device *cti, const char *file)
 {
-	autofree char *text = attribute_text(DEVICE_FOLDER "/%s/%s", cti->name, file);
+	autofree char *text = device_text(cti, file);
 	struct cpus numbers = { 0 };
 	uint32_t mask = 0;
 
@@ -19,12 +20,19 @@ uint32_t cti_list(const struct device *cti, const char *file)
 	return mask;
 }
 
+/* A CTI that firmware gives no matrix reads 0 too, whether or not anything joins it to the others. */
+bool cti_matrix_is_described(const struct device *cti)
+{
+	return device_number(cti, "ctmid") || device_has(cti, "../of_node/arm,cti-ctm-id");
+}
+
 unsigned ctis_enabled(const struct topology *topology)
 {
 	unsigned count = 0;
 
 	vec_for(device, &topology->devices)
-		count += (*device)->kind == KIND_CTI && device_number(*device, "enable");
+		count += (*device)->kind == KIND_CTI && !(*device)->excluded &&
+			 device_number(*device, "enable");
 	return count;
 }
 
@@ -39,11 +47,15 @@ uint32_t cti_outputs_to_sink(const struct device *cti, const struct device *sink
 {
 	uint32_t to_sink = 0, elsewhere = 0;
 
-	for (int i = 0; path_exists(DEVICE_FOLDER "/%s/triggers%d", cti->name, i); i++) {
-		autofree char *peer = attribute_text(DEVICE_FOLDER "/%s/triggers%d/name", cti->name, i);
-		autofree char *types = attribute_text(DEVICE_FOLDER "/%s/triggers%d/out_types", cti->name, i);
+	for (int i = 0;; i++) {
+		autofree char *name = xasprintf("triggers%d/name", i), *peer = device_text(cti, name);
+		autofree char *kinds = xasprintf("triggers%d/out_types", i), *types = device_text(cti, kinds);
 		autofree char *signals = xasprintf("triggers%d/out_signals", i);
-		bool wanted = peer && strcmp(peer, sink->name) == 0 && only_flushes_and_triggers(types);
+
+		if (!peer)
+			break;
+
+		bool wanted = strcmp(peer, sink->name) == 0 && only_flushes_and_triggers(types);
 
 		*(wanted ? &to_sink : &elsewhere) |= cti_list(cti, signals);
 	}
@@ -74,7 +86,7 @@ static void list_ctis(const struct scope *scope, test_list *tests)
 	vec_for(entry, &scope->topology->devices) {
 		const struct device *cti = *entry;
 
-		if (cti->kind != KIND_CTI || scope_omits_cpu(scope, cti->cpu))
+		if (cti->kind != KIND_CTI || cti->excluded || scope_omits_cpu(scope, cti->cpu))
 			continue;
 		if (!scope_omits_unit(scope, cti->cpu))
 			vec_push(tests, (struct test){ .cpu = cti->cpu,
@@ -93,11 +105,14 @@ static void list_parts(const struct scope *scope, part_list *parts)
 {
 	vec_for(device, &scope->topology->devices)
 		if ((*device)->kind == KIND_CTI)
-			vec_push(parts, (struct machine_part){
-						.kind = "cti",
-						.name = xstrdup((*device)->id),
-						.cpu = (*device)->cpu,
-						.left_out = scope_omits_unit(scope, (*device)->cpu) });
+			vec_push(parts,
+				 (struct machine_part){
+					 .kind = "cti",
+					 .name = xstrdup((*device)->id),
+					 .cpu = (*device)->cpu,
+					 .left_out = (*device)->excluded
+							     ? LEFT_OUT_BY_EXCLUDE
+							     : scope_omits_unit(scope, (*device)->cpu) });
 }
 
 static bool blame(const json_t *result, char **id, char **description)

@@ -15,6 +15,8 @@ extern const struct subject each_cti;
  * it also describes as anything else is left out, since it might halt a CPU.
  */
 uint32_t cti_outputs_to_sink(const struct device *cti, const struct device *sink);
+/* Whether its `ctmid` comes from firmware. */
+bool cti_matrix_is_described(const struct device *cti);
 /* Of the machine's CTIs. */
 unsigned ctis_enabled(const struct topology *topology);
 /* A file that lists channels or signals, such as "0,2-3". Zero if it cannot be read. */

@@ -15,10 +15,10 @@
 #include "harness/machine/devices.h"
 #include "harness/machine/undo.h"
 
-#define POLICIES "/sys/kernel/config/stp-policy"
 #define PROTOCOL "p_basic"
 #define NODE_NAME "csroute%u"
 #define OPTION_GUARANTEED 0
+#define IOMEM_LIMIT (16 << 20)
 
 /* Where in a channel's port a store lands says what kind of packet it makes. All these are guaranteed. */
 #define PORT_BYTES 256
@@ -31,33 +31,22 @@ static unsigned channels_in_a_page(void)
 	return getpagesize() / PORT_BYTES;
 }
 
-static char *existing_policy(const struct device *stm)
-{
-	name_list names = folder_list(POLICIES);
-	char *path = NULL;
-
-	vec_for(name, &names)
-		if (!path && text_starts_with(*name, stm->name) && strchr(".:", (*name)[strlen(stm->name)]))
-			path = xasprintf(POLICIES "/%s", *name);
-	name_list_free(&names);
-	return path;
-}
-
 /* An STM can have only one policy, so one that is there already gets our nodes. */
 static char *find_policy(const struct device *stm, struct evidence *evidence)
 {
-	char *path = existing_policy(stm);
+	char *path = stm_policy_folder(stm);
 	struct error error;
 
-	if (!path_exists(POLICIES)) {
+	if (!path_exists(STM_POLICIES_FOLDER)) {
 		evidence_needs(evidence, "configfs is not mounted on /sys/kernel/config");
 	} else if (path) {
 		autofree char *protocol = attribute_text("%s/protocol", path);
 
 		if (protocol && strcmp(protocol, PROTOCOL) != 0)
 			evidence_needs(evidence, "the STM's policy has another protocol than " PROTOCOL);
-	} else if (!undo_make_folder(path = xasprintf(POLICIES "/%s:" PROTOCOL ".csroute", stm->name),
-				     &error)) {
+	} else if (!undo_make_folder(
+			   path = xasprintf(STM_POLICIES_FOLDER "/%s:" PROTOCOL ".csroute", stm->name),
+			   &error)) {
 		if (errno == ENODEV)
 			evidence_needs(evidence, "the module stm_" PROTOCOL " is not loaded");
 		else
@@ -66,21 +55,54 @@ static char *find_policy(const struct device *stm, struct evidence *evidence)
 	return path;
 }
 
+/*
+ * The driver announces the channels that DEVID counts, although firmware may map far fewer: 6,144 of 65,536
+ * on Qualcomm's boards. It would oops on the rest. The window is the largest region that the STM has claimed.
+ */
+static uint64_t mapped_channels(const struct device *stm)
+{
+	autofree char *link = device_path(stm, ".."), *parent = realpath(link, NULL);
+	struct error ignored;
+	autofree char *regions = file_read("/proc/iomem", IOMEM_LIMIT, NULL, &ignored);
+	uint64_t largest = 0;
+
+	/* A line reads "16280000-163fffff : 6002000.stm stm-stimulus-base". */
+	for (char *rest = regions, *line; parent && (line = strsep(&rest, "\n"));) {
+		uint64_t start = strtoull(line, &line, 16), end = *line ? strtoull(line + 1, &line, 16) : 0;
+		char *owner = line + strspn(line, " :");
+
+		if (strcmp(strsep(&owner, " "), basename(parent)) == 0 && end > start)
+			largest = MAX(largest, end - start + 1);
+	}
+	return largest / PORT_BYTES;
+}
+
+/* A user's settings could drop our messages, or fill the sink with hardware events. */
+static bool open_every_port(const struct device *stm, struct evidence *evidence)
+{
+	return device_set(stm, "port_enable", "0xffffffff", evidence) &&
+	       device_set(stm, "port_select", "0", evidence) &&
+	       device_set(stm, "hwevent_enable", "0", evidence);
+}
+
 bool stm_writer_prepare(struct stm_writer *writer, const struct test *test, struct evidence *evidence)
 {
 	const struct device *stm = test->route->source;
 	autofree char *policy = find_policy(stm, evidence);
-	uint64_t channels, state = ~test->seed, width = channels_in_a_page();
+	uint64_t channels, mapped = mapped_channels(stm), state = ~test->seed, width = channels_in_a_page();
 	struct error error;
 
 	*writer = (struct stm_writer){ .stm = stm, .evidence = evidence, .facts = evidence->facts };
-	if (evidence_is_abandoned(evidence))
+	if (evidence_is_abandoned(evidence) || !open_every_port(stm, evidence))
 		return false;
+	if (!mapped)
+		return evidence_error(evidence, "/proc/iomem does not show the stimulus ports of %s",
+				      stm->label);
 	if (!attribute_number(&channels, "/sys/class/stm/%s/channels", stm->name))
 		return evidence_error(evidence, "/sys/class/stm/%s/channels: %m", stm->name);
 
 	/* Each writer gets a page of channels in a share of its own. */
-	uint64_t share = channels / width / MESSAGE_WRITERS;
+	uint64_t share = MIN(channels, mapped) / width / MESSAGE_WRITERS;
 
 	if (!share)
 		return evidence_not_applicable(evidence, "the STM has too few channels");
@@ -118,7 +140,7 @@ static bool open_channels(struct stm_writer *writer, unsigned index)
 	size_t size = sizeof(struct stp_policy_id) + strlen(node) + 1;
 	autofree struct stp_policy_id *id = xcalloc(1, size);
 	uint64_t options = OPTION_GUARANTEED;
-	int fd = writer->files[index] = open(path, O_RDWR | O_CLOEXEC);
+	int fd = writer->files[index] = device_open(writer->stm, O_RDWR);
 
 	id->size = size;
 	id->width = index == MAPPED_WRITER ? channels_in_a_page() : 1;
