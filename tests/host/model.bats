@@ -55,6 +55,7 @@ load ../common
 
 @test "model: the launcher keeps the size of an STM's window, and lets any device lock the bus" {
 	local device
+	cd "$BATS_TEST_TMPDIR"
 	cp "${VBOARD%/*}/vboard/boards/juno.dtb" small.dtb
 	fdtput -t x small.dtb /stm@20100000 reg 20100000 1000 16280000 180000
 	"$VBOARD" --board small.dtb --save-tree guest.dtb
