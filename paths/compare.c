@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "paths/build.h"
 #include "paths/findings.h"
+#include "paths/lost_routes.h"
 
 struct comparison {
 	struct topology *kernel, *firmware;
@@ -178,6 +179,7 @@ static void examine(const struct comparison *comparison, const char *root)
 	}
 	topology_examine_graph(comparison->kernel, gaps);
 	report_absent(comparison, root, on_route);
+	lost_routes_from_firmware(comparison->kernel, comparison->firmware, comparison->registered);
 	adopt_findings(comparison);
 }
 

@@ -155,6 +155,12 @@ void topology_free(struct topology *topology)
 	vec_free(&topology->links);
 	vec_free(&topology->routes);
 	vec_free(&topology->software_routes);
+	vec_for(route, &topology->lost_routes) {
+		free(route->sink_id);
+		free(route->lost_with);
+		vec_free(&route->devices);
+	}
+	vec_free(&topology->lost_routes);
 	vec_free(&topology->findings);
 	vec_free(&topology->spe);
 	vec_free(&topology->ptt);

@@ -72,6 +72,15 @@ struct route {
 	const char *reason; /* why not */
 };
 
+/* A route from a CPU that is gone because the kernel lacks one of its links or its sink. */
+struct lost_route {
+	int cpu;
+	char *sink_id;
+	char *lost_with;                    /* the missing device, as its finding names it */
+	VEC(const struct device *) devices; /* those on the route that the kernel has */
+	bool is_guess; /* firmware could not be read, so the route may never have existed */
+};
+
 enum severity {
 	SEVERITY_NOTE,
 	SEVERITY_WARNING,
@@ -122,6 +131,7 @@ struct topology {
 	VEC(struct link) links;
 	VEC(struct route) routes;          /* by CPU, then nearest sink first */
 	VEC(struct route) software_routes; /* from each STM, with a CPU of -1 */
+	VEC(struct lost_route) lost_routes;
 	VEC(struct finding) findings;
 	VEC(struct spe_pmu) spe;
 	VEC(struct ptt_pmu) ptt;

@@ -10,6 +10,7 @@
 #include "paths/compare.h"
 #include "paths/findings.h"
 #include "paths/hardware.h"
+#include "paths/lost_routes.h"
 
 static const char *const buses[] = { "amba", "platform" };
 
@@ -100,24 +101,36 @@ static struct bus_device identify(const char *name, char *uevent)
 	return device;
 }
 
-/* Which devices lie on a route is unknown here, so only a tracer that an online CPU lacks is an error. */
-static enum severity severity_of(const struct hardware *hardware, bool all_traced)
+/* Qualcomm's aggregators, which are of no kind, mostly carry other sources than CPUs. */
+static bool may_carry_cpu_trace(const struct hardware *hardware)
 {
-	if ((hardware->kind == KIND_ETM || hardware->kind == KIND_ETE) && !all_traced)
-		return SEVERITY_ERROR;
-	return hardware->kind == KIND_CTI ? SEVERITY_NOTE : SEVERITY_WARNING;
+	return (hardware->class == CLASS_LINK && hardware->kind != KIND_OTHER) ||
+	       (hardware->class == CLASS_SINK && hardware->kind != KIND_TPIU && hardware->kind != KIND_DUMMY);
 }
 
-static bool may_lie_on_route(const struct hardware *hardware)
+/* Takes over `id` and `description`. */
+static struct absentee assess(struct topology *topology, const struct hardware *hardware, char *id,
+			      char *description)
 {
-	return hardware->class == CLASS_LINK || hardware->kind == KIND_CATU ||
-	       (hardware->class == CLASS_SINK && hardware->kind != KIND_TPIU && hardware->kind != KIND_DUMMY);
+	bool loses_routes = may_carry_cpu_trace(hardware) && lost_routes_guess(topology, id);
+	bool loses_tracer = (hardware->kind == KIND_ETM || hardware->kind == KIND_ETE) &&
+			    !topology_traces_every_online_cpu(topology);
+
+	return (struct absentee){
+		.bus_id = id,
+		.description = description,
+		.driver = hardware->driver,
+		.severity = loses_routes || loses_tracer ? SEVERITY_ERROR
+			    : hardware->kind == KIND_CTI ? SEVERITY_NOTE
+							 : SEVERITY_WARNING,
+		.cpu = -1,
+		.on_route = loses_routes || hardware->kind == KIND_CATU,
+	};
 }
 
 void topology_report_unbound(struct topology *topology, const char *root)
 {
 	json_auto_t *registered = json_object();
-	bool all_traced = topology_traces_every_online_cpu(topology);
 	VEC(struct absentee) absentees = { 0 };
 
 	vec_for(device, &topology->devices)
@@ -144,10 +157,8 @@ void topology_report_unbound(struct topology *topology, const char *root)
 			if (!device.hardware || device.hardware->kind == KIND_TRBE || device.bound ||
 			    path_exists("%s/bus/%s/devices/%s/driver", root, buses[i], *name))
 				continue;
-			vec_push(&absentees, (struct absentee){ xstrdup(id), xstrdup(device.node ?: *name),
-								device.hardware->driver,
-								severity_of(device.hardware, all_traced), -1,
-								may_lie_on_route(device.hardware) });
+			vec_push(&absentees, assess(topology, device.hardware, xstrdup(id),
+						    xstrdup(device.node ?: *name)));
 		}
 		name_list_free(&names);
 	}

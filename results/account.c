@@ -8,8 +8,10 @@
 #define PARTS_SHOWN 8
 
 static const char *const status_names[PART_STATUSES] = {
-	[PART_PASSED] = "passed",     [PART_FAILED] = "failed",     [PART_DECLARED] = "declared",
-	[PART_UNTESTED] = "untested", [PART_LEFT_OUT] = "left-out", [PART_NO_CASE] = "no-case",
+	[PART_PASSED] = "passed",         [PART_FAILED] = "failed",
+	[PART_DECLARED] = "declared",     [PART_UNTESTED] = "untested",
+	[PART_LEFT_OUT] = "left-out",     [PART_NO_CASE] = "no-case",
+	[PART_UNMET_NEED] = "unmet-need", [PART_NOT_APPLICABLE] = "not-applicable",
 };
 
 const char *part_status_name(enum part_status status)

@@ -107,17 +107,14 @@ static char *route_key(json_int_t cpu, const json_t *route_or_result)
 	return xasprintf("%lld %s", cpu, member_text(route_or_result, "sink"));
 }
 
-/* A test that could not run, or only offended --strict, says nothing about its route. */
+/* A test that could not run, or met a known bug in software, says nothing about its route. */
 static enum health health_shown(const json_t *result)
 {
-	enum verdict verdict = result_verdict(result);
+	enum verdict verdict = result_judged(result);
 
-	if (verdict == VERDICT_PASS || verdict == VERDICT_XPASS)
+	if (verdict == VERDICT_PASS)
 		return HEALTH_PASSING;
-	if (verdict == VERDICT_SKIP || verdict == VERDICT_ERROR ||
-	    strcmp(member_text(result, "stage"), STRICT_STAGE_NAME) == 0)
-		return HEALTH_UNTESTED;
-	return HEALTH_FAILING;
+	return verdict == VERDICT_FAIL || verdict == VERDICT_TIMEOUT ? HEALTH_FAILING : HEALTH_UNTESTED;
 }
 
 static void mark_route(struct builder *builder, const json_t *route, enum health health)

@@ -67,7 +67,8 @@ static bool same_outcome(const json_t *old, const json_t *new)
 	autofree char *new_unchecked = list_text(json_object_get(new, "unchecked"), SIZE_MAX);
 
 	return result_verdict(old) == result_verdict(new) && strcmp(old_unchecked, new_unchecked) == 0 &&
-	       strcmp(member_text(old, "stage"), member_text(new, "stage")) == 0;
+	       strcmp(member_text(old, "stage"), member_text(new, "stage")) == 0 &&
+	       strcmp(member_text(old, "known_bug"), member_text(new, "known_bug")) == 0;
 }
 
 /* Either may be NULL. */
@@ -79,16 +80,13 @@ static enum change_kind classify(const json_t *old, const json_t *new)
 		return verdict_is_failure(is) ? CHANGE_BROKEN : CHANGE_ADDED;
 	/* A skip proved nothing, and gives way to other names once the feature is there. */
 	if (!new)
-		return was == VERDICT_SKIP || result_is_strict_failure(old) ||
+		return result_judged(old) == VERDICT_SKIP || result_is_strict_failure(old) ||
 				       json_is_true(json_object_get(old, "unplanned"))
 			       ? CHANGE_OTHER
 			       : CHANGE_VANISHED;
-	if (verdict_is_failure(is) && (works(was) || was == VERDICT_SKIP))
+	if ((verdict_is_failure(is) && !verdict_is_failure(was)) || (is == VERDICT_XFAIL && works(was)))
 		return CHANGE_BROKEN;
-	/* What was expected to fail was not expected to hang or crash. */
-	if (verdict_is_failure(is) && is != VERDICT_FAIL && was == VERDICT_XFAIL)
-		return CHANGE_BROKEN;
-	if (is == VERDICT_SKIP && was != VERDICT_SKIP && result_judged(old) != VERDICT_SKIP)
+	if (is == VERDICT_SKIP && result_judged(old) != VERDICT_SKIP && !member_flag(new, "by_chance"))
 		return CHANGE_SKIPPED;
 	if (works(is) && (verdict_is_failure(was) || was == VERDICT_XFAIL))
 		return CHANGE_FIXED;
@@ -117,6 +115,10 @@ static void compare_test(struct comparison *comparison, const json_t *old, const
 {
 	enum change_kind kind = classify(old, new);
 
+	if (new &&result_was_left_out(new)) {
+		comparison->not_run++;
+		return;
+	}
 	if (old != NULL && new != NULL && verdict_is_failure(result_verdict(old)) &&
 	    verdict_is_failure(result_verdict(new)))
 		comparison->still_failing++;

@@ -20,7 +20,7 @@ struct cell {
 	enum verdict verdict;
 	bool mixed;      /* some of its repeats failed and some did not */
 	float overflows; /* for each repeat */
-	json_t *summary; /* of a failure */
+	json_t *summary; /* of a failure or an xfail */
 };
 
 struct row {
@@ -100,11 +100,12 @@ static void add_result(struct history *history, const json_t *result)
 			(float)member_number(result, "overflows", 0) / (float)(repeats > 0 ? repeats : 1),
 	};
 
-	if (verdict_is_failure(cell.verdict)) {
+	if (verdict_is_failure(cell.verdict) || cell.verdict == VERDICT_XFAIL) {
 		autofree char *summary = result_summary(result);
 
 		cell.summary = json_text(summary);
-		cell.mixed = (failures > 0 && failures < repeats) || result_failed_only_in_parallel(result);
+		cell.mixed = cell.verdict != VERDICT_XFAIL &&
+			     ((failures > 0 && failures < repeats) || result_failed_only_in_parallel(result));
 	}
 	/* A hang can be blamed on a test that already has a result. */
 	if (row->cells.count && row->cells.items[row->cells.count - 1].run == cell.run)
@@ -172,11 +173,14 @@ static void sort_runs(struct history *history)
 	}
 }
 
-/* What a test's results come to. Skips and expected failures say nothing either way. */
+/* What a test's results come to. A skip says nothing either way, and an xfail is a failure once the test has
+ * passed. */
 struct course {
 	size_t passes, failures, spells; /* a spell is failures with no pass between them */
 	const struct cell *last, *first_of_spell, *last_failure;
 	const struct cell *pass_before_spell, *pass_after_spell;
+	const struct cell
+		*xfail_before; /* the last before the first failure, of a test that had never passed */
 	bool mixed;
 };
 
@@ -185,7 +189,9 @@ static struct course follow(const struct row *row)
 	struct course course = { 0 };
 
 	vec_for(cell, &row->cells) {
-		if (cell->verdict == VERDICT_SKIP || cell->verdict == VERDICT_XFAIL)
+		if (cell->verdict == VERDICT_XFAIL && !course.last)
+			course.xfail_before = cell;
+		if (cell->verdict == VERDICT_SKIP || (cell->verdict == VERDICT_XFAIL && !course.passes))
 			continue;
 		if (cell->summary && !(course.last && course.last->summary)) {
 			course.spells++;
@@ -262,10 +268,14 @@ static json_t *explain(const json_t *runs, const struct course *course, enum tre
 	autofree char *first = failure ? run_label(runs, course->first_of_spell) : NULL;
 	autofree char *last = failure ? run_label(runs, failure) : NULL;
 	autofree char *passed = before ? run_label(runs, before) : NULL;
+	autofree char *excused = course->xfail_before ? run_label(runs, course->xfail_before) : NULL;
 	autofree char *seen = course->last ? run_label(runs, course->last) : NULL;
 
 	switch (trend) {
 	case TREND_FAILING:
+		if (!before && excused)
+			return json_sprintf("began to fail in %s, after an xfail in %s; %s", first, excused,
+					    summary);
 		return before ? json_sprintf("began to fail in %s, after a pass in %s; %s", first, passed,
 					     summary)
 			      : json_sprintf("has failed since its first run, %s; %s", first, summary);

@@ -202,6 +202,24 @@ static void put_account(FILE *out, const json_t *run)
 	fputs("</dl></section>\n", out);
 }
 
+static void put_gap(void *out, const char *label, const char *text)
+{
+	markup(out, "<tr><td class=\"skip\">%s</td><td>%s</td></tr>\n", label, text);
+}
+
+static void put_gaps(FILE *out, const json_t *run)
+{
+	autofree char *rows = NULL;
+	size_t size;
+	FILE *memory = open_memstream(&rows, &size);
+
+	gap_facts(run, put_gap, memory);
+	fclose(memory);
+	if (size)
+		fprintf(out, "<h2>What was not tested</h2>\n<table class=\"list\" id=\"gaps\">\n%s</table>\n",
+			rows);
+}
+
 static void put_all_results(FILE *out, const json_t *results, bool open)
 {
 	json_t *result;
@@ -231,6 +249,7 @@ void html_write(FILE *out, const json_t *run)
 	put_suspects(out, json_object_get(run, "suspects"));
 	html_drawing(out, run);
 	put_other_sources(out, json_object_get(run, "topology"));
+	put_gaps(out, run);
 	put_account(out, run);
 	html_grid(out, run);
 	put_failures(out, results);

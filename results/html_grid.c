@@ -16,6 +16,12 @@ struct grid {
 	struct cpus cpus;
 };
 
+/* The grid is about the hardware, so a gap that --strict failed shows as its judge left it. */
+static enum verdict verdict_shown(const json_t *result)
+{
+	return result_is_strict_failure(result) ? result_judged(result) : result_verdict(result);
+}
+
 /* Of several tests on one route, the cell shows the gravest. */
 static int precedence(const json_t *result)
 {
@@ -24,7 +30,7 @@ static int precedence(const json_t *result)
 		[VERDICT_ERROR] = 5, [VERDICT_TIMEOUT] = 6, [VERDICT_FAIL] = 7,
 	};
 
-	return result ? gravities[result_verdict(result)] : 0;
+	return result ? gravities[verdict_shown(result)] : 0;
 }
 
 static char *sink_label(const struct grid *grid, const json_t *route_or_result)
@@ -80,8 +86,8 @@ static void enter(struct grid *grid, const json_t *route_or_result, json_int_t c
 static void put_cell(FILE *out, const struct grid *grid, const json_t *cell)
 {
 	const json_t *result = result_in(grid, cell);
-	enum verdict verdict = result_verdict(result);
-	const char *stage = member_text(result, "stage");
+	enum verdict verdict = verdict_shown(result);
+	const char *stage = result_is_strict_failure(result) ? "" : member_text(result, "stage");
 
 	if (!result) {
 		fputs(cell ? "<td class=\"untested\" title=\"not tested\">·</td>" : "<td></td>", out);

@@ -49,6 +49,24 @@ static enum skip_kind skip_kind_named(const char *name)
 	return SKIP_UNTESTED;
 }
 
+const char *result_skip_reason(const json_t *result)
+{
+	const char *message = member_text(result, "message"), *colon = strstr(message, ": ");
+
+	if (result_verdict(result) == VERDICT_SKIP)
+		return member_text(result, "reason");
+	if (result_judged(result) != VERDICT_SKIP)
+		return "";
+	/* Earlier runs have it only at the end of the message. */
+	return json_string_value(json_object_get(result, "skip_reason")) ?: colon ? colon + 2 : message;
+}
+
+bool result_was_left_out(const json_t *result)
+{
+	return result_judged(result) == VERDICT_SKIP &&
+	       (member_flag(result, "left_out") || strcmp(result_skip_reason(result), BUDGET_SKIP) == 0);
+}
+
 enum skip_kind result_skip_kind(const json_t *result)
 {
 	return skip_kind_named(member_text(result, "skip_kind"));
@@ -144,6 +162,11 @@ const char *member_text(const json_t *object, const char *key)
 const char *element_text(const json_t *array, size_t index)
 {
 	return text_or_empty(json_array_get(array, index));
+}
+
+bool member_flag(const json_t *object, const char *key)
+{
+	return json_is_true(json_object_get(object, key));
 }
 
 json_int_t member_number(const json_t *object, const char *key, json_int_t absent)
@@ -273,6 +296,8 @@ void result_facts(const json_t *result, fact_visitor *visit, void *context)
 	bool went_wrong = verdict_is_failure(verdict) || verdict == VERDICT_XFAIL;
 	json_int_t runs = member_number(result, "runs", 1), overflows = member_number(result, "overflows", 0);
 
+	if (verdict == VERDICT_SKIP)
+		tell(teller, "kind", member_text(result, "skip_kind"));
 	tell(teller, "stage", member_text(result, "stage"));
 	tell(teller, "message", member_text(result, "message"));
 	tell_and_free(teller, "also failed", list_text(json_object_get(result, "also_failed"), SIZE_MAX));

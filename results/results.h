@@ -36,6 +36,7 @@ extern const char *const skip_kind_names[];
 #define MACHINE_LOG_RESULT "kernel-log"
 #define INCOMPLETE_RESULT "incomplete"
 #define BASELINE_RESULT "baseline"
+#define BUDGET_SKIP "--budget left no time for it"
 /* The stage of a fail that --strict made of something untested. */
 #define STRICT_STAGE_NAME "strict"
 
@@ -46,6 +47,10 @@ bool verdict_is_failure(enum verdict verdict);
 void result_set_verdict(json_t *result, enum verdict verdict);
 /* The verdict before --expect and --strict had their say. */
 enum verdict result_judged(const json_t *result);
+/* Why it skipped, also if the policy then failed it. */
+const char *result_skip_reason(const json_t *result);
+/* Whether the run's options or its --budget kept it from running. */
+bool result_was_left_out(const json_t *result);
 /* Both give SKIP_UNTESTED where the result names no kind. */
 enum skip_kind result_skip_kind(const json_t *result);
 enum skip_kind result_unchecked_kind(const json_t *result, const char *stage);
@@ -66,6 +71,7 @@ char *result_summary(const json_t *result);
  */
 const char *member_text(const json_t *object, const char *key);
 const char *element_text(const json_t *array, size_t index);
+bool member_flag(const json_t *object, const char *key);
 json_int_t member_number(const json_t *object, const char *key, json_int_t absent);
 /* A new object that holds the elements of `array` under their member `key`. */
 json_t *index_by(const json_t *array, const char *key);
@@ -92,6 +98,8 @@ typedef bool run_visitor(void *context, const char *name, json_t *run, size_t co
 bool runs_load(const char *path, run_visitor *visit, void *context, struct error *error);
 /* STATUS_OK, STATUS_FAILED (also when incomplete, or worse than its baseline) or STATUS_SKIPPED. */
 enum status run_status(const json_t *run);
+/* For git bisect, which must not take a test that could not run for a good or a bad kernel. */
+enum status run_bisect_status(const json_t *run);
 bool run_is_complete(const json_t *run);
 /* The names of the tests that were recording when it was saved, as a new array; and the inverse. */
 json_t *run_running(const json_t *run);
@@ -113,6 +121,8 @@ enum part_status {
 	PART_FAILED,
 	PART_DECLARED, /* it failed or was not tested, and --expect or the table of known bugs says so */
 	PART_UNTESTED,
+	PART_UNMET_NEED, /* as in enum skip_kind */
+	PART_NOT_APPLICABLE,
 	PART_LEFT_OUT, /* by the options */
 	PART_NO_CASE,
 	PART_STATUSES,
@@ -121,6 +131,9 @@ enum part_status {
 const char *part_status_name(enum part_status status);
 /* Tells the parts that have each status, and the reasons. */
 void account_facts(const json_t *run, fact_visitor *visit, void *context);
+
+/* Counts what was not tested or not checked, in one fact for each kind and reason. */
+void gap_facts(const json_t *run, fact_visitor *visit, void *context);
 
 struct totals {
 	size_t of[VERDICT_COUNT], failures, all;

@@ -114,3 +114,26 @@ enum status run_status(const json_t *run)
 		return STATUS_FAILED;
 	return totals.of[VERDICT_SKIP] == totals.all ? STATUS_SKIPPED : STATUS_OK;
 }
+
+static bool shows_bad_kernel(const json_t *change)
+{
+	const char *kind = member_text(change, "kind");
+
+	return member_flag(change, "regression") &&
+	       (strcmp(kind, "device-lost") == 0 || strcmp(kind, "link-lost") == 0 ||
+		strcmp(member_text(change, "new"), verdict_name(VERDICT_XFAIL)) == 0);
+}
+
+enum status run_bisect_status(const json_t *run)
+{
+	json_t *item;
+	size_t i;
+
+	json_array_foreach(json_object_get(run, "results"), i, item)
+		if (result_verdict(item) == VERDICT_FAIL && !result_was_left_out(item))
+			return STATUS_FAILED;
+	json_array_foreach(json_object_get(json_object_get(run, "baseline"), "changes"), i, item)
+		if (shows_bad_kernel(item))
+			return STATUS_FAILED;
+	return run_status(run) == STATUS_OK ? STATUS_OK : STATUS_UNTESTABLE;
+}

@@ -151,6 +151,11 @@ static void put_routes(FILE *out, const json_t *run, const json_t *results)
 		tap_comment(out, "Routes: %zu of %zu passed", passed, routes);
 }
 
+static void put_gap(void *out, const char *label, const char *text)
+{
+	tap_comment(out, "%s: %s", label, text);
+}
+
 /* kselftest's line has no column for time-outs; they count as errors. */
 static void put_summary(FILE *out, const json_t *run, const json_t *results)
 {
@@ -163,6 +168,7 @@ static void put_summary(FILE *out, const json_t *run, const json_t *results)
 				 "finds out.");
 	tap_account(out, run);
 	put_routes(out, run, results);
+	gap_facts(run, put_gap, out);
 	tap_comment(out, "Totals: pass:%zu fail:%zu xfail:%zu xpass:%zu skip:%zu error:%zu",
 		    totals.of[VERDICT_PASS], totals.of[VERDICT_FAIL], totals.of[VERDICT_XFAIL],
 		    totals.of[VERDICT_XPASS], totals.of[VERDICT_SKIP],

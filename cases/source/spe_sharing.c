@@ -158,7 +158,7 @@ static bool judge_sources(const struct spe_samples *samples, const struct conten
 				    "the line at %#" PRIx64 ", which no other CPU touches, has peer sources",
 				    samples->data + CONTROL_LINE);
 	if (shared.peers < LEAST_PEERS && (uint64_t)handovers < handovers_needed(samples->period))
-		return outcome_needs(outcome, "the partner CPU was too busy to contend");
+		return outcome_skip_by_chance(outcome, "the partner CPU was too busy to contend");
 	if (shared.peers < LEAST_PEERS)
 		return outcome_fail(outcome, STAGE_SOURCE,
 				    "the line at %#" PRIx64

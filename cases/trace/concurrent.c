@@ -121,7 +121,7 @@ static void judge(const struct evidence *evidence, struct outcome *outcome)
 		overlapping += evidence->sink ? overlapping_cpus(evidence, label) : 0;
 	}
 	if (evidence->sink && !overlapping)
-		outcome_needs(outcome, "the CPUs never traced at the same time");
+		outcome_skip_by_chance(outcome, "the CPUs never traced at the same time");
 	else if (outcome_is_open(outcome) && !evidence->sink)
 		outcome_detail(outcome, "%zu CPUs traced while their TRBEs were enabled together", cpus);
 	else if (outcome_is_open(outcome))

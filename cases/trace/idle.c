@@ -94,9 +94,9 @@ static void judge(const struct evidence *evidence, struct outcome *outcome)
 	if (!judge_trial(evidence, &(struct trace_spec){ .holds_other_code = true }, outcome))
 		return;
 	if (!slept->idle_ticks)
-		outcome_needs(outcome, "the CPU never went idle");
+		outcome_skip_by_chance(outcome, "the CPU never went idle");
 	else if (slept->deep_states && !slept->deep_entries)
-		outcome_needs(outcome, "the CPU entered none of its deeper idle states");
+		outcome_skip_by_chance(outcome, "the CPU entered none of its deeper idle states");
 }
 
 static const struct test_case idle = {

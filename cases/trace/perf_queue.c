@@ -21,7 +21,7 @@ static void record(const struct test *test, struct evidence *evidence)
 static void judge(const struct evidence *evidence, struct outcome *outcome)
 {
 	if (!judge_perf_output(evidence, outcome))
-		outcome_needs(outcome, "no fragment ended as perf's queue filled");
+		outcome_skip_by_chance(outcome, "no fragment ended as perf's queue filled");
 }
 
 static const struct test_case perf_queue = {

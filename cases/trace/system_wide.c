@@ -76,7 +76,7 @@ static void judge(const struct evidence *evidence, struct outcome *outcome)
 		outcome_fail(outcome, STAGE_SYSTEM_WIDE,
 			     "other tasks ran on the CPU, but the trace has only the workload");
 	} else if (!seen.cut_ins) {
-		outcome_needs(outcome, "no other task cut in");
+		outcome_skip_by_chance(outcome, "no other task cut in");
 		outcome_inconclusive(outcome);
 	}
 }

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The findings of `csroute doctor`, as a test. With --strict there is one more for each part that is missing.
- */
+/* The findings of `csroute doctor`, as a test. The plan adds one more for each part that is missing. */
 #include "harness/harness.h"
 
 #define FINDINGS_SHOWN 20
@@ -14,7 +13,7 @@ struct finding_facts {
 
 struct graph_facts {
 	VEC(struct finding_facts) findings;
-	bool has_pmu;
+	bool has_pmu, needs_no_coresight;
 	long long usable_routes;
 };
 
@@ -31,6 +30,7 @@ static const struct fact_table finding_table = FACT_TABLE(struct finding_facts,
 static const struct fact_table facts_table = FACT_TABLE(struct graph_facts,
 	FACT_OF(FACT_LIST, struct graph_facts, findings, .table = &finding_table),
 	FACT(struct graph_facts, has_pmu),
+	FACT(struct graph_facts, needs_no_coresight, .optional = true),
 	FACT(struct graph_facts, usable_routes));
 /* clang-format on */
 
@@ -46,6 +46,7 @@ static void record(const struct test *test, struct evidence *evidence)
 						 finding->cpu, xstrdup(finding->message),
 						 xstrdup(finding->cause), xstrdup(finding->advice) });
 	graph->has_pmu = machine_can_trace(topology);
+	graph->needs_no_coresight = topology_needs_no_coresight(topology);
 	graph->usable_routes = (long long)test->usable->count;
 }
 
@@ -82,7 +83,8 @@ static void judge(const struct evidence *evidence, struct outcome *outcome)
 		outcome_error(outcome, STAGE_TOPOLOGY, "%s", obstacle->message);
 	/* A sound graph alone must not make a run green that recorded nothing. */
 	else if (!graph->usable_routes)
-		outcome_skip(outcome, "no route to record through");
+		outcome_skip_as(outcome, graph->needs_no_coresight ? SKIP_NOT_APPLICABLE : SKIP_UNTESTED,
+				"no route to record through");
 }
 
 static const struct test_case topology = {

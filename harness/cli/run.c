@@ -39,6 +39,7 @@ struct request {
 	name_list acpi;          /* the same */
 	json_t *rerun_names, *rerun_limits;
 	bool has_seed, dry_run;
+	bool names_lost_sink; /* which is the board's fault, and no bad usage */
 	struct error error;
 };
 
@@ -250,6 +251,14 @@ static bool resolve(struct request *request, struct topology *topology)
 	for (int cpu = -1; (cpu = cpus_next(&request->cpus, cpu)) >= 0;)
 		if (!cpus_has(&topology->present, cpu))
 			return error_set(&request->error, "--cpu: this machine has no CPU %d", cpu);
+	vec_for(word, &request->sinks)
+		vec_for(route, &topology->lost_routes)
+			if (strcasecmp(route->sink_id, *word) == 0 && !topology_find(topology, *word)) {
+				request->names_lost_sink = true;
+				return error_set(&request->error,
+						 "--sink '%s': it has no driver; see 'csroute doctor'",
+						 *word);
+			}
 	if (!find_devices(request, topology, "--sink", &request->sinks, &scope->sinks) ||
 	    !find_devices(request, topology, "--exclude", &request->excluded, &scope->excluded))
 		return false;
@@ -370,6 +379,8 @@ static int run_main(int argc, char **argv)
 	vec_free(&request.selection.excepted);
 	vec_free(&request.selection.scope.sinks);
 	vec_free(&request.selection.scope.excluded);
+	if (request.names_lost_sink)
+		return STATUS_FAILED;
 	return request.options.bisect && !ready ? STATUS_UNTESTABLE : status;
 }
 
@@ -400,8 +411,7 @@ static const struct command command = {
 		"  --jobs N          record through up to N routes at once, if they share no part;\n"
 		"                    by default one for every 8 CPUs\n"
 		"  --keep            keep the evidence of passing tests too\n"
-		"  --strict          fail on all that was not tested or checked, unless --expect declares "
-		"it\n"
+		"  --strict          fail on what went untested or unchecked, unless --expect declares it\n"
 		"  --stop-on-failure start no test after one has failed\n"
 		"  --expect FILE     the board's known skips, failures and gaps\n"
 		"  --baseline FILE   also fail on a regression from this results.json\n"

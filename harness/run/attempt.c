@@ -174,6 +174,7 @@ void attempt_start(const struct run_state *state, struct attempt *attempt, struc
 		   const struct cpus *judging_cpus)
 {
 	attempt->test.seed = seed_for(state->seed, attempt);
+	worker->cpus = cpu_watch_start("/sys", &attempt->test);
 	worker->stays &= ++worker->attempts < MOST_ATTEMPTS_IN_A_PROCESS;
 
 	struct job job = { .state = state,
@@ -214,18 +215,35 @@ static bool take_from_worker(const struct attempt *attempt, struct worker *worke
 	return true;
 }
 
+/* The kernel moves the workload away and stops the tracer, so the trace says nothing about the board. */
+static void discard_if_cpu_left(struct worker *worker, struct evidence *evidence, struct outcome *outcome)
+{
+	int cpu = cpu_watch_end("/sys", &worker->cpus);
+
+	if (cpu < 0)
+		return;
+	free(evidence->error);
+	evidence->error = xasprintf("CPU %d went offline during the run", cpu);
+	*outcome = (struct outcome){ 0 };
+	outcome_error(outcome, STAGE_SETUP, "%s", evidence->error);
+	worker_dismiss(worker);
+}
+
 struct evidence *attempt_collect(const struct run_state *state, const struct attempt *attempt,
 				 struct worker *worker, struct outcome *outcome)
 {
 	struct evidence *evidence = NULL;
 
-	if (!take_from_worker(attempt, worker, &evidence, outcome) || evidence)
-		return evidence;
-	if (!verdict_is_failure(outcome->verdict))
-		outcome_add_failure(outcome, VERDICT_ERROR, STAGE_EVIDENCE,
-				    "the test's process could not hand over its evidence");
-	evidence = attempt_blank_evidence(state, attempt);
-	evidence->error = xstrdup(outcome->message);
+	if (!take_from_worker(attempt, worker, &evidence, outcome))
+		return NULL;
+	if (!evidence) {
+		if (!verdict_is_failure(outcome->verdict))
+			outcome_add_failure(outcome, VERDICT_ERROR, STAGE_EVIDENCE,
+					    "the test's process could not hand over its evidence");
+		evidence = attempt_blank_evidence(state, attempt);
+		evidence->error = xstrdup(outcome->message);
+	}
+	discard_if_cpu_left(worker, evidence, outcome);
 	return evidence;
 }
 

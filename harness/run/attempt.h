@@ -5,6 +5,7 @@
 
 #include <time.h>
 
+#include "harness/run/cpu_watch.h"
 #include "harness/run/handover.h"
 #include "harness/run/kernel_log.h"
 #include "harness/test/case.h"
@@ -40,7 +41,8 @@ struct worker {
 	struct handover *handover;
 	pid_t pid;
 	unsigned attempts;
-	bool stays; /* it waits for another attempt after this one */
+	bool stays;     /* it waits for another attempt after this one */
+	cpu_watch cpus; /* of the attempt under way */
 	struct error error;
 };
 

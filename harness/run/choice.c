@@ -18,6 +18,7 @@ bool choice_add_word(struct selection *selection, char *word, struct error *erro
 	case_list cases = cases_all();
 	size_t before = selection->cases.count;
 
+	selection->policy.cases_are_named = true;
 	vec_for(test_case, &cases)
 		if (test_name_matches(word, (*test_case)->name))
 			vec_push(&selection->cases, *test_case);
@@ -41,7 +42,7 @@ static json_t *names_to_run_again(const json_t *run)
 		json_object_set(names, element_text(running, i), json_true());
 	json_array_foreach(json_object_get(run, "results"), i, entry) {
 		bool again = verdict_is_failure(result_verdict(entry)) ||
-			     strcmp(member_text(entry, "reason"), BUDGET_SKIP) == 0;
+			     strcmp(result_skip_reason(entry), BUDGET_SKIP) == 0;
 
 		if (again && !json_is_true(json_object_get(entry, "unplanned")))
 			json_object_set(names, member_text(entry, "name"), json_true());

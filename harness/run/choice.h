@@ -4,8 +4,6 @@
 
 #include "harness/run/plan.h"
 
-#define BUDGET_SKIP "--budget left no time for it"
-
 /* Takes a case's name, a test's name, or a pattern for either. The word has to outlive the selection. */
 bool choice_add_word(struct selection *selection, char *word, struct error *error);
 /*

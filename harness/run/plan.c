@@ -26,6 +26,38 @@ static bool any_matches(const word_list *patterns, const char *name)
 	return false;
 }
 
+/* Whether the pattern covers a test that a case would have for the part: CASE.cpuN.SINK, or CASE.SINK. */
+static bool would_cover(const char *pattern, const struct machine_part *part)
+{
+	const char *sink = strchr(part->name, '.');
+	case_list cases = cases_all();
+	bool covers = false;
+
+	vec_for(test_case, &cases) {
+		if ((*test_case)->over->source != part->source)
+			continue;
+
+		autofree char *of_route = xasprintf("%s.%s", (*test_case)->name, part->name);
+		autofree char *of_sink = xasprintf("%s%s", (*test_case)->name, sink ?: "");
+
+		/* The sinks of a CPU whose tracer is gone are unknown. */
+		covers |= test_name_matches(pattern, of_route) || test_name_matches(pattern, of_sink) ||
+			  (!sink && test_name_matches(of_route, pattern));
+	}
+	vec_free(&cases);
+	return covers;
+}
+
+bool plan_selects_lost_route(const struct plan *plan, const struct machine_part *part)
+{
+	if (!part->lost_with || part->left_out)
+		return false;
+	vec_for(pattern, &plan->selection->patterns)
+		if (would_cover(*pattern, part))
+			return true;
+	return plan_case_for(plan, part->source);
+}
+
 bool plan_has_test(const struct plan *plan, const char *pattern)
 {
 	const test_list *lists[] = { &plan->tests, &plan->dropped };
@@ -34,6 +66,9 @@ bool plan_has_test(const struct plan *plan, const char *pattern)
 		vec_for(test, lists[i])
 			if (test_name_matches(pattern, test->name))
 				return true;
+	vec_for(part, &plan->parts)
+		if (part->lost_with && !part->left_out && would_cover(pattern, part))
+			return true;
 	return false;
 }
 
@@ -149,7 +184,12 @@ static enum skip_kind kind_of_lack(const struct plan *plan, const struct source 
 		if (part->source == source &&
 		    (is_gap(part) || (!part->left_out && scope_cpu_obstacle(&plan->scope, part->cpu))))
 			return SKIP_UNTESTED;
-	return machine_can_trace(plan->scope.topology) ? SKIP_NOT_APPLICABLE : SKIP_UNTESTED;
+	if (!machine_can_trace(plan->scope.topology))
+		return SKIP_UNTESTED;
+	/* A source without a PMU of its own is a CoreSight device, and may be the one that has no driver. */
+	return source && !source->has_pmu && topology_lacks_a_device(plan->scope.topology)
+		       ? SKIP_UNMET_NEED
+		       : SKIP_NOT_APPLICABLE;
 }
 
 static void add_case(struct plan *plan, const struct test_case *test_case)
@@ -189,27 +229,46 @@ static void add_matching_tests(struct plan *plan, const struct test_case *test_c
 	test_list_free(&others);
 }
 
+/* The names of the parts that have taken routes of this run with them, as keys. */
+static json_t *find_costly_parts(const struct plan *plan)
+{
+	json_t *names = json_object();
+
+	vec_for(part, &plan->parts)
+		if (part->lost_with && !json_object_get(names, part->lost_with) &&
+		    plan_selects_lost_route(plan, part))
+			json_object_set_new_nocheck(names, part->lost_with, json_true());
+	return names;
+}
+
 /* What is missing has no test that could skip, so it gets one of its own for --expect to declare. */
 static void add_gaps(struct plan *plan, const struct test_case *reporter)
 {
+	const struct policy *policy = &plan->selection->policy;
 	bool checks_topology = has_case(&plan->cases, reporter);
+	json_auto_t *costly = find_costly_parts(plan);
 
 	vec_for(part, &plan->parts) {
-		bool lacks_tracer = part->gap == GAP_LACKS_TRACER;
-		autofree char *name = name_of(&(struct test){ .test_case = reporter, .target = part->name });
+		if (!is_gap(part) || part->gap == GAP_SKIPS_CASES || part->gap == GAP_IS_LOST_ROUTE)
+			continue;
 
-		if (!is_gap(part) || part->gap == GAP_SKIPS_CASES ||
-		    (checks_topology ? part->gap == GAP_IS_TOPOLOGY_ERROR
-				     : !plan_case_for(plan, part->source) &&
-					       !any_matches(&plan->selection->patterns, name)) ||
-		    (lacks_tracer && expect_no_tracer(plan->selection->policy.expectations, part->cpu)))
+		autofree char *name = name_of(&(struct test){ .test_case = reporter, .target = part->name });
+		bool lacks_tracer = part->gap == GAP_LACKS_TRACER;
+		bool loses_routes = !checks_topology && json_object_get(costly, part->name);
+		bool concerns_run = checks_topology ? part->gap != GAP_IS_TOPOLOGY_ERROR
+						    : plan_case_for(plan, part->source) ||
+							      any_matches(&plan->selection->patterns, name);
+
+		if (!(loses_routes || (policy->strict && concerns_run)) ||
+		    (lacks_tracer && expect_no_tracer(policy->expectations, part->cpu)))
 			continue;
 		add(&plan->tests, &plan->scope,
 		    (struct test){ .test_case = reporter,
 				   .cpu = part->cpu,
 				   .target = part->name,
 				   .part = part->name,
-				   .skip = lacks_tracer ? NULL : part->missing });
+				   .skip = lacks_tracer ? NULL : part->missing,
+				   .loses_routes = loses_routes });
 	}
 }
 
@@ -294,7 +353,7 @@ struct plan *plan_create(const struct topology *topology, const struct selection
 			add_case(plan, *test_case);
 		else if (selection->patterns.count)
 			add_matching_tests(plan, *test_case);
-		if (selection->policy.strict && (*test_case)->reports_gaps)
+		if ((*test_case)->reports_gaps)
 			add_gaps(plan, *test_case);
 	}
 	if (selection->policy.strict)

@@ -35,6 +35,8 @@ struct plan *plan_create(const struct topology *topology, const struct selection
 void plan_free(struct plan *plan);
 /* Whether the pattern covers any of the plan's tests. */
 bool plan_has_test(const struct plan *plan, const char *pattern);
+/* Whether the part is gone with a driver, and the run would have tested it. */
+bool plan_selects_lost_route(const struct plan *plan, const struct machine_part *part);
 /* Whether the options leave out tests that a plain run would have. */
 bool selection_is_partial(const struct selection *selection);
 /* The first chosen case that tests that kind of source, or NULL. */

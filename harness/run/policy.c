@@ -21,24 +21,46 @@ static struct stage_set failed_stages(const json_t *result)
 }
 
 /* Takes over `message`. */
-static void fail_strictly(json_t *result, json_t *message)
+static void fail(json_t *result, enum stage stage, json_t *message)
 {
 	json_object_set_new(result, "message", message);
-	json_object_set_new(result, "stage", json_string(stage_name(STAGE_STRICT)));
+	overrule(result, VERDICT_FAIL);
+	json_object_set_new(result, "stage", json_string(stage_name(stage)));
 	json_object_del(result, "reason");
 	json_object_del(result, "known_bug");
-	overrule(result, VERDICT_FAIL);
+}
+
+/* Whether --strict wants a gap of that kind declared. What depends on chance would fail a healthy board. */
+static bool matters(const struct policy *policy, const json_t *result, enum skip_kind kind)
+{
+	return kind == SKIP_UNTESTED || expect_requires(policy->expectations, member_text(result, "name")) ||
+	       (kind == SKIP_UNMET_NEED && policy->cases_are_named && !member_flag(result, "by_chance"));
 }
 
 static void check_skip(const struct policy *policy, json_t *result)
 {
-	const char *message = member_text(result, "message");
+	bool loses_routes = member_flag(result, "loses_routes");
+	const char *reason = member_text(result, "reason");
+	size_t near_miss;
 
-	if (!json_is_true(json_object_get(result, "left_out")) &&
-	    !expect_skip(policy->expectations, member_text(result, "name")))
-		fail_strictly(result,
-			      json_sprintf("a skip that --expect does not declare: %s%s%s",
-					   member_text(result, "reason"), *message ? "; " : "", message));
+	if (member_flag(result, "left_out") || !matters(policy, result, result_skip_kind(result)))
+		return;
+	if (expect_skip(policy->expectations, result, &near_miss)) {
+		json_object_set_new(result, "declared", json_true());
+		return;
+	}
+	if (!policy->strict && !loses_routes)
+		return;
+	if (near_miss)
+		result_add_detail(result,
+				  "line %zu of the --expect file names this test, but not this reason",
+				  near_miss);
+	json_object_set_new(result, "skip_reason", json_string(reason));
+	if (loses_routes)
+		fail(result, STAGE_TOPOLOGY,
+		     json_sprintf("routes that this run selects are gone: %s; see 'csroute doctor'", reason));
+	else
+		fail(result, STAGE_STRICT, json_sprintf("a skip that --expect does not declare: %s", reason));
 }
 
 static void check_unchecked(const struct policy *policy, json_t *result)
@@ -46,22 +68,26 @@ static void check_unchecked(const struct policy *policy, json_t *result)
 	struct stage_set unchecked = stage_set_from_json(json_object_get(result, "unchecked"));
 	autofree char *otherwise = result_summary(result);
 
-	for (int stage = 0; stage < STAGES; stage++)
+	for (int stage = 0; stage < STAGES; stage++) {
 		unchecked.has[stage] =
 			unchecked.has[stage] &&
-			!expect_unchecked(policy->expectations, member_text(result, "name"), stage);
+			matters(policy, result, result_unchecked_kind(result, stage_name(stage)));
+		if (unchecked.has[stage] && expect_unchecked(policy->expectations, result, stage)) {
+			json_object_set_new(result, "declared", json_true());
+			unchecked.has[stage] = false;
+		}
+	}
 
 	json_auto_t *undeclared = stage_set_to_json(&unchecked);
 	autofree char *names = list_text(undeclared, STAGES);
 
-	if (!*names)
+	if (!*names || !policy->strict)
 		return;
 	if (*otherwise)
 		result_add_detail(result, "otherwise %s: %s", verdict_name(result_verdict(result)),
 				  otherwise);
-	fail_strictly(result,
-		      json_sprintf("a check that could not be made, and that --expect does not declare: %s",
-				   names));
+	fail(result, STAGE_STRICT,
+	     json_sprintf("a check that could not be made, and that --expect does not declare: %s", names));
 }
 
 void policy_apply(const struct policy *policy, json_t *result)
@@ -74,11 +100,9 @@ void policy_apply(const struct policy *policy, json_t *result)
 		overrule(result, verdict == VERDICT_FAIL ? VERDICT_XFAIL : VERDICT_XPASS);
 		json_object_set_new(result, "reason", json_text(reason));
 	}
-	if (!policy->strict || verdict_is_failure(result_verdict(result)))
-		return;
 	if (verdict == VERDICT_SKIP)
 		check_skip(policy, result);
-	else
+	else if (!verdict_is_failure(result_verdict(result)))
 		check_unchecked(policy, result);
 }
 
@@ -108,7 +132,7 @@ static void copy_member(json_t *result, const json_t *saved, const char *key)
 
 void policy_take_over(json_t *result, const json_t *saved)
 {
-	static const char *const declared[] = { "reason", "stage", "message", "known_bug" };
+	static const char *const declared[] = { "reason", "stage", "message", "known_bug", "skip_reason" };
 	enum verdict now = result_verdict(result), then = result_verdict(saved);
 
 	if (now == then)

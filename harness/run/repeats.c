@@ -226,6 +226,9 @@ json_t *repeats_skip(const struct run_state *state, const struct test *test, con
 	json_t *result = verdict_conclude(evidence, &outcome);
 
 	json_object_del(result, "seed");
+	json_object_set_new(result, "never_started", json_true());
+	if (test->loses_routes)
+		json_object_set_new(result, "loses_routes", json_true());
 	if (test->left_out)
 		json_object_set_new(result, "left_out", json_true());
 	policy_apply(policy, result);

@@ -33,6 +33,7 @@ struct runner {
 	struct timekeeper *keeper;
 	struct embedder *embedder; /* NULL without --embed */
 	json_t *announced;         /* the names of the tests that began to record last */
+	json_t *tested_parts;      /* under their names; --budget may leave out their other tests */
 	size_t finished;           /* tests */
 	bool stopped_at_failure;
 	struct error error;
@@ -131,7 +132,7 @@ static json_t *run_test(struct runner *runner, const struct test *test)
 
 	if (!test->skip && !rounds_has_started(runner->rounds, test) && !may_start(runner, test)) {
 		skipped.skip = BUDGET_SKIP;
-		skipped.left_out = true;
+		skipped.left_out = !test->part || json_object_get(runner->tested_parts, test->part);
 	}
 
 	json_int_t began = milliseconds_now();
@@ -139,6 +140,8 @@ static json_t *run_test(struct runner *runner, const struct test *test)
 				      : repeats_run(runner->rounds, test, &repeats);
 	json_int_t taken = milliseconds_now() - began;
 
+	if (test->part && !skipped.skip && result_judged(result) != VERDICT_SKIP)
+		json_object_set_new_nocheck(runner->tested_parts, test->part, json_true());
 	json_object_set_new(result, "milliseconds", json_integer(taken));
 	timekeeper_count(runner->keeper, test, skipped.skip ? -1 : taken);
 	return result;
@@ -312,14 +315,6 @@ static bool give_back_tracers(struct runner *runner)
 	return false;
 }
 
-/* git bisect must not take a test that could not run for a good or a bad kernel. */
-static enum status bisect_status(const json_t *run)
-{
-	if (results_totals(json_object_get(run, "results")).of[VERDICT_FAIL])
-		return STATUS_FAILED;
-	return run_status(run) == STATUS_OK ? STATUS_OK : STATUS_UNTESTABLE;
-}
-
 enum status run_plan(const struct plan *plan, const struct run_options *options)
 {
 	struct runner runner = {
@@ -343,6 +338,7 @@ enum status run_plan(const struct plan *plan, const struct run_options *options)
 	if (options->embed)
 		runner.embedder = embed_begin(stdout, journal_run(runner.journal), runner.folder,
 					      options->embed_kib << 10);
+	runner.tested_parts = json_object();
 	runner.keeper = timekeeper_create(&plan->tests, plan->selection->budget, options->began);
 	runner.rounds = rounds_open(&(struct rounds_setup){
 		.state = &runner.state,
@@ -364,7 +360,7 @@ enum status run_plan(const struct plan *plan, const struct run_options *options)
 	bool restored = give_back_tracers(&runner);
 	bool finished = conclude(&runner, ran_all && restored);
 	const json_t *run = journal_run(runner.journal);
-	enum status status = options->bisect ? bisect_status(run)
+	enum status status = options->bisect ? run_bisect_status(run)
 			     : finished      ? run_status(run)
 					     : STATUS_FAILED;
 
@@ -379,6 +375,7 @@ enum status run_plan(const struct plan *plan, const struct run_options *options)
 	kernel_log_release(&runner.state.log);
 	journal_close(runner.journal);
 	json_decref(runner.announced);
+	json_decref(runner.tested_parts);
 	timekeeper_free(runner.keeper);
 	embed_close(runner.embedder);
 	free(runner.folder);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "harness/source/scope.h"
 
+#include <string.h>
+
 #include "harness/machine/limits.h"
 
 #define BY_CPU "--cpu leaves it out"
@@ -33,6 +35,22 @@ const char *scope_omits_path(const struct scope *scope, const struct route *rout
 		if (route_crosses(route, *device))
 			return LEFT_OUT_BY_EXCLUDE;
 	return scope_omits_cpu(scope, route->cpu);
+}
+
+const char *scope_omits_lost_route(const struct scope *scope, const struct lost_route *route)
+{
+	bool to_chosen_sink = !scope->sinks.count;
+
+	vec_for(excluded, &scope->excluded) {
+		vec_for(device, &route->devices)
+			if (*device == *excluded)
+				return LEFT_OUT_BY_EXCLUDE;
+		if (strcmp((*excluded)->id, route->sink_id) == 0)
+			return LEFT_OUT_BY_EXCLUDE;
+	}
+	vec_for(sink, &scope->sinks)
+		to_chosen_sink |= strcmp((*sink)->id, route->sink_id) == 0;
+	return to_chosen_sink ? scope_omits_cpu(scope, route->cpu) : BY_SINK;
 }
 
 const char *scope_omits_unit(const struct scope *scope, int cpu)

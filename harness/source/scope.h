@@ -29,6 +29,7 @@ const char *scope_omits_cpu(const struct scope *scope, int cpu);
 const char *scope_omits_sink(const struct scope *scope, const struct device *sink);
 /* The same for the source and the links of a route, whatever its sink. */
 const char *scope_omits_path(const struct scope *scope, const struct route *route);
+const char *scope_omits_lost_route(const struct scope *scope, const struct lost_route *route);
 /* For what has no sink, such as SPE. */
 const char *scope_omits_unit(const struct scope *scope, int cpu);
 

@@ -26,7 +26,12 @@ struct machine_part {
 		GAP_LACKS_TRACER, /* a test named after the part fails, unless the CPU is declared to have
 				     none */
 		GAP_IS_TOPOLOGY_ERROR, /* as GAP_SKIPS, unless the run checks the whole topology anyway */
+		GAP_IS_LOST_ROUTE,     /* the part that it is lost with tells of it */
 	} gap;
+
+	/* Of what a driver has taken with it: the part whose test then fails, with or without --strict. */
+	const char *lost_with;
+	bool is_guess; /* it may never have existed, so the account leaves it out */
 
 	const struct source *source; /* set by machine_parts() */
 };

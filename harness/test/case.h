@@ -73,7 +73,7 @@ struct test_case {
 	bool rebinds_devices;  /* so kernel names may change, and the runner reads the topology again */
 	bool runs_in_parallel; /* it changes nothing and uses only its route, so other tests may run beside it
 				*/
-	bool reports_gaps;     /* under --strict, what the machine lacks becomes tests of this case */
+	bool reports_gaps;     /* what the machine lacks becomes tests of this case */
 	const struct subject *over;
 	const char *const *variants;
 	/* Optional: leaves out the tests that make no sense on this graph. */
@@ -124,7 +124,8 @@ struct test {
 	const char *stimulus;     /* the user's command that gives its source something to trace, or NULL */
 	const char *skip;         /* why it will not run */
 	enum skip_kind skip_kind;
-	bool left_out; /* the skip follows from the options, and not from the machine */
+	bool loses_routes; /* the skip stands for routes that the run selects, and that the kernel lacks */
+	bool left_out;     /* the skip follows from the options, and not from the machine */
 
 	/* Of this attempt. */
 	uint64_t seed;

@@ -85,6 +85,12 @@ bool outcome_not_applicable(struct outcome *outcome, const char *reason)
 	return outcome_skip_as(outcome, SKIP_NOT_APPLICABLE, reason);
 }
 
+bool outcome_skip_by_chance(struct outcome *outcome, const char *reason)
+{
+	outcome->inconclusive |= outcome->verdict == VERDICT_PASS;
+	return outcome_needs(outcome, reason);
+}
+
 bool outcome_flagged_loss(struct outcome *outcome, enum flagged_loss loss, enum verdict verdict,
 			  enum stage stage, const char *format, ...)
 {
@@ -221,6 +227,8 @@ void outcome_report(const struct outcome *outcome, json_t *result)
 	report_text(result, "message", outcome->message);
 	if (outcome->verdict == VERDICT_SKIP)
 		report_text(result, "skip_kind", skip_kind_names[outcome->skip_kind]);
+	if (outcome->verdict == VERDICT_SKIP && outcome->inconclusive)
+		json_object_set_new(result, "by_chance", json_true());
 	outcome_report_unchecked(outcome, result);
 	report_list(result, "also_failed", stage_set_to_json(&outcome->also_failed));
 	report_list(result, "details", details);

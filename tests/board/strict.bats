@@ -48,6 +48,20 @@ setup_file() {
 		step narrowed csroute run --strict --cpu 0 route -o narrowed
 		echo 1 >/sys/devices/system/cpu/cpu3/online
 
+		csroute run route --cpu 1 -o leaves >leaves.stdout 2>leaves.stderr &
+		until read -r worker _ </proc/$!/task/$!/children || [ -n "$worker" ]; do :; done
+		kill -STOP $! $worker
+		echo 0 >/sys/devices/system/cpu/cpu1/online && echo 1 >/sys/devices/system/cpu/cpu1/online
+		kill -CONT $! $worker
+		wait $!
+		echo $? >leaves.status
+
+		echo 230d0000.etf >/sys/bus/amba/drivers/coresight-tmc/unbind
+		step lost csroute run route --cpu 0,3 --bisect -o lost
+		step beside-lost csroute run route --cpu 0 --bisect -o beside-lost
+		csroute expect lost >lost.expect
+		step drafted csroute run route --cpu 0,3 --strict --expect lost.expect -o drafted
+
 		cd /sys/bus/coresight/devices/etm0 && mount --bind /dev/null trcidr/trcidr8 && cd /out
 		step register csroute run route metadata --cpu 0 -o register
 	END
@@ -119,6 +133,23 @@ parts() {
 	recall n2/declared
 	expect_equal "$status" 0
 	expect_contains "$(parts "$files/declared/results.json" declared)" spe
+}
+
+@test "a CPU that goes offline during a test is an error with no suspect, also if it comes back" {
+	recall split/leaves
+	expect_equal "$status $(jq -c '[.results[].verdict, .suspects]' "$files/leaves/results.json")" '1 ["error",[]]'
+	expect_contains "$output" "CPU 1 went offline"
+}
+
+@test "a sink without a driver makes a bad kernel for the runs that select its routes, until it is declared" {
+	recall split/lost
+	expect_equal "$status/$(parts "$files/lost/results.json" untested)" "1/cpu3.230d0000-etf cpu3.sink 230d0000-etf"
+	expect_contains "$output" "# Not tested: 1 part (a device on the route has no driver): route cpu3.230d0000-etf"
+	for run in beside-lost drafted; do
+		recall split/$run
+		expect_equal "$run $status" "$run 0"
+	done
+	conforms results "$files"/{lost,drafted}/results.json
 }
 
 @test "a register that cannot be read is an error, and no zero" {

@@ -31,6 +31,10 @@ expect_changes() {
 		pass timeout 1 broken
 		skip error 1 broken
 		xfail timeout 1 broken
+		xfail fail 1 broken
+		pass xfail 1 broken
+		xpass xfail 1 broken
+		skip xfail 0 changed
 		pass skip 1 skipped
 		fail skip 1 skipped
 		fail pass 0 fixed
@@ -45,6 +49,27 @@ expect_changes() {
 	expect_changes . 'del(.results[0], .planned)' 1 "vanished $FIRST"
 	expect_changes . 'del(.results[0], .planned) | .partial = true' 0 ""
 	expect_equal "$(jq .not_run <<<"$output")" 1
+}
+
+@test "diff: what the budget left out was not run, and a skip by chance is no regression" {
+	local budget='"--budget left no time for it"'
+	expect_changes . ".results[0] += {verdict: \"skip\", reason: $budget, left_out: true}
+		| .results[1] += {verdict: \"fail\", judged: \"skip\", stage: \"strict\", skip_reason: $budget}" 0 ""
+	expect_equal "$(jq .not_run <<<"$output")" 2
+	expect_changes . '.results[0] += {verdict: "skip", by_chance: true}' 0 "changed $FIRST"
+}
+
+@test "diff and history: a known bug that appears, or turns into another failure, is a regression" {
+	cd "$ROOT/fixtures/runs"
+	run -1 "$CSROUTE" diff pass.json xfail.json
+	run -1 "$CSROUTE" diff xfail.json fail.json
+	expect_contains "$output" "! broken       busy.20070000-etr.upstream: xfail at busy -> fail at data"
+	for verdict in pass xfail fail; do
+		jq 'del(.started)' $verdict.json >"$BATS_TEST_TMPDIR/$verdict"
+	done
+	cd "$BATS_TEST_TMPDIR"
+	expect_contains "$("$CSROUTE" history pass xfail)" "after a pass in pass"
+	expect_contains "$("$CSROUTE" history xfail fail)" "after an xfail in xfail"
 }
 
 @test "diff: a new test is a regression only if it fails" {

@@ -61,7 +61,7 @@ juno_with() {
 		echo "unbound ARMHC98D:00"
 		echo "unbound 1000.watchdog arm,sp805"
 	} | make_sysfs sys
-	expect_findings $'error dead-end tmc_etf0\nwarning no-driver ARMHC98D-00\nwarning unfed-sink tmc_etr0' --sysfs sys
+	expect_findings $'error dead-end tmc_etf0\nerror no-driver ARMHC98D-00\nwarning unfed-sink tmc_etr0' --sysfs sys
 }
 
 @test "a missing driver that costs no route is only a warning" {

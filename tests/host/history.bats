@@ -18,6 +18,7 @@ days() {
 		| if $letter == "F" then fail(.name == "'$TEST'")
 		elif $letter == "m" then fail(.name == "'$TEST'") | .results[0] += {runs: 10, failures: 1}
 		elif $letter == "s" then .results[0] += {verdict: "skip", reason: "offline"}
+		elif $letter == "x" then .results[0] += {verdict: "xfail", reason: "erratum"}
 		elif $letter == "-" then del(.results[0]) | .planned -= 1
 		elif $letter == "H" then cut_short(0)
 		else .results[0].overflows = ($letter | tonumber? // 0) end
@@ -45,6 +46,10 @@ first_test() {
 		.FF. ["fixed",null,null]
 		..- ["missing",null,null]
 		..s ["missing",null,null]
+		..xx ["failing",2,1]
+		xxF ["failing",2,null]
+		xx.. ["passing",null,null]
+		xxx ["untested",null,null]
 		sss ["untested",null,null]
 	END
 	days .F. '.system.kernel = .started'

@@ -15,10 +15,10 @@ static struct expectations *load(const char *text)
 
 static enum verdict strictly(const struct expectations *expectations, const char *name, enum verdict verdict)
 {
-	json_auto_t *result =
-		json_pack("{s:s, s:s, s:s}", "name", name, "verdict", verdict_name(verdict), "stage", "flow");
+	json_auto_t *result = json_pack("{s:s, s:s, s:s, s:b}", "name", name, "verdict",
+					verdict_name(verdict), "stage", "flow", "never_started", true);
 
-	policy_apply(&(struct policy){ expectations, true }, result);
+	policy_apply(&(struct policy){ .expectations = expectations, .strict = true }, result);
 	return result_verdict(result);
 }
 
@@ -63,6 +63,25 @@ TEST(a_bad_expectation_is_refused_by_line)
 		{ "xfail wrap stage=flow", "an expected failure needs a reason" },
 		{ "skip wrap stage=flow", "a skip has no stage" },
 		{ "unchecked wrap", "say which check cannot be made" },
+		{ "\nxfail route.cpu1 erratum stage=flags", "board.expect:2: 'stage' looks like a stage" },
+		{ "xfail route.cpu1 # erratum, Stage: flags", "looks like a stage" },
+		{ "xfail route.cpu1 stgae=flags erratum", "looks like a stage" },
+		{ "xfail route.cpu1 stage flags erratum", "looks like a stage" },
+		{ "xfail route.cpu1 flags erratum", "looks like a stage" },
+		{ "xfail route.cpu1 stage=flow stage=data erratum", "looks like a stage" },
+		{ "xfail route cpu3 erratum", "'cpu3' looks like part of a test's name" },
+		{ "xfail route CPU 3 erratum", "looks like part of a test's name" },
+		{ "xfail route:cpu3 erratum", "looks like part of a test's name" },
+		{ "xfail route .cpu3 erratum", "looks like part of a test's name" },
+		{ "xfail route stage=flow cpu3.* erratum", "looks like part of a test's name" },
+		{ "xfail route.cpu1 20070000-etr erratum", "looks like part of a test's name" },
+		{ "xfail options.cpu1 cycles erratum", "looks like part of a test's name" },
+		{ "unchecked route cpu3 stage=sink", "say which check cannot be made" },
+		{ "xfail route. cpu3 erratum", "expected a test name" },
+		{ "xfail route,cpu3 erratum", "expected a test name" },
+		{ "xfail route.cpu1,3 erratum", "expected a test name" },
+		{ "bug cti-left-on old kernel", "no known bug is named 'cti-left-on'" },
+		{ "bug cti-left-enabled", "needs a reason" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(problems); i++) {
@@ -86,4 +105,34 @@ TEST(a_stage_reads_alike_however_it_is_typed)
 		CHECK_EQUAL(strictly(expectations, "b", VERDICT_FAIL), VERDICT_FAIL);
 		expect_free(expectations);
 	}
+}
+
+TEST(a_reason_that_only_resembles_a_slip_is_taken)
+{
+	static const char *const lines[] = {
+		"xfail route.cpu1 \"cpu3 has it too, at stage=flags\"",
+		"xfail route.cpu1 cpu1 has erratum 2253138",
+		"xfail route.cpu1 2253138",
+		"xfail route.cpu1 CPU erratum",
+		"xfail route.cpu1 stage=flow data is late",
+		"xfail route.cpu1 hangs at an early stage with kpti=on",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(lines); i++) {
+		struct expectations *expectations = load(lines[i]);
+
+		CHECK_TEXT(expectations ? "" : error.text, "");
+		CHECK_EQUAL(strictly(expectations, "route.cpu1.etf0", VERDICT_FAIL), VERDICT_XFAIL);
+		expect_free(expectations);
+	}
+}
+
+TEST(a_bug_is_declared_by_its_name)
+{
+	struct expectations *expectations =
+		load("Bug CTI-left-enabled, cti-link-lost: our kernel lacks the fixes");
+
+	CHECK(expect_bug(expectations, "cti-left-enabled") && expect_bug(expectations, "cti-link-lost"));
+	CHECK(!expect_bug(expectations, "perf-full-queue") && !expect_bug(NULL, "cti-left-enabled"));
+	expect_free(expectations);
 }

@@ -8,7 +8,7 @@
 #include "tests/unit/scripted_run.h"
 #include "tests/unit/unit.h"
 
-#define RUNS 150
+#define RUNS 200
 
 enum {
 	AT_FLOW = 1 << 0,
@@ -18,22 +18,37 @@ enum {
 	AT_MACHINE = 1 << 4,
 	AT_OOPS = 1 << 5,
 	AT_SINK = 1 << 6,
+	AT_SINK_FOR_NEED = 1 << 7, /* the same check, not made since the kernel lacks something */
+};
+
+/* Why a test skips. */
+enum {
+	FOR_OFFLINE = 1 << 0,
+	FOR_CPUSET = 1 << 1,
+	FOR_OBSTACLE = 1 << 2, /* that it met while it ran */
+	FOR_NEED = 1 << 3,
+	FOR_CHANCE = 1 << 4,
+	FOR_HARDWARE = 1 << 5,
 };
 
 /* A line of the --expect file, and the stages that it is about. */
 struct declaration {
 	const char *keyword, *rest;
-	unsigned may_fail, may_not_check;
-	bool may_skip;
+	unsigned may_fail, may_not_check, may_skip;
+	bool requires;
 };
 
 static const struct declaration declarations[] = {
-	{ "#", "", .may_skip = false },
-	{ "skip", "", .may_not_check = ~0U, .may_skip = true },
+	{ "#", "", .may_skip = 0 },
+	{ "skip", "", .may_not_check = AT_SINK_FOR_NEED, .may_skip = ~FOR_OBSTACLE },
+	{ "skip", SCRIPT_SKIP, .may_skip = FOR_OBSTACLE },
+	{ "skip", "offline", .may_skip = FOR_OFFLINE },
+	{ "skip", "no perf", .may_skip = FOR_NEED },
+	{ "require", "", .requires = true },
 	{ "xfail", "erratum", .may_fail = ~AT_OOPS },
 	{ "xfail", "stage=flow erratum", .may_fail = AT_FLOW },
 	{ "xfail", "stage=flow,oops erratum", .may_fail = AT_FLOW | AT_OOPS | AT_LOG | AT_MACHINE },
-	{ "unchecked", "stage=sink", .may_not_check = AT_SINK },
+	{ "unchecked", "stage=sink", .may_not_check = AT_SINK | AT_SINK_FOR_NEED },
 	{ "unchecked", "stage=kernel-log", .may_not_check = AT_LOG },
 };
 
@@ -50,7 +65,7 @@ static bool one_in(uint64_t *random, unsigned odds)
 /* A test mostly does the same each time, or a declaration would seldom fit all its repeats. */
 static void draw_steps(uint64_t *random, const struct declaration *declared, struct step *steps)
 {
-	enum judgement usual = one_in(random, 5)    ? random_below(random, FINDINGS)
+	enum judgement usual = one_in(random, 3)    ? random_below(random, FINDINGS)
 			       : declared->may_fail ? FINDS_WRONG_FLOW
 						    : FINDS_NOTHING;
 
@@ -69,6 +84,7 @@ static struct drawn draw(uint64_t seed)
 	struct script *script = &drawn.script;
 	FILE *file = fmemopen(script->expectations, sizeof(script->expectations), "w");
 
+	script->named = one_in(&seed, 2);
 	script->stop_on_failure = one_in(&seed, 4);
 	script->before_the_tests = one_in(&seed, 12) ? random_below(&seed, LOGGED_KINDS) : LOGS_NOTHING;
 	for (int cpu = 0; cpu < SCRIPT_CPUS; cpu++) {
@@ -77,7 +93,7 @@ static struct drawn draw(uint64_t seed)
 
 		drawn.declared[cpu] = declared;
 		fprintf(file, "%s scripted.cpu%d %s\n", declared->keyword, cpu, declared->rest);
-		script->offline[cpu] = one_in(&seed, declared->may_skip ? 3 : 25);
+		script->offline[cpu] = one_in(&seed, declared->may_skip & FOR_OFFLINE ? 3 : 25);
 		script->outside_cpuset[cpu] = one_in(&seed, 25);
 		script->left_out[cpu] = cpu && one_in(&seed, 3);
 		draw_steps(&seed, declared, script->steps[cpu]);
@@ -124,12 +140,26 @@ static const struct step *last_attempt(const struct step *step, bool *log_overra
 	}
 }
 
-static bool passed_or_was_declared(const struct step *step, bool log_overran,
+static unsigned why_it_skips(enum judgement finding)
+{
+	static const unsigned reasons[FINDINGS] = {
+		[RECORDING_SKIPS] = FOR_OBSTACLE,
+		[RECORDING_NEEDS] = FOR_NEED,
+		[FINDS_NOTHING_HAPPENED] = FOR_CHANCE,
+		[RECORDING_DOES_NOT_APPLY] = FOR_HARDWARE,
+	};
+
+	return reasons[finding];
+}
+
+static bool passed_or_was_declared(const struct step *step, bool log_overran, bool named,
 				   const struct declaration *declared)
 {
 	enum judgement finding = step->finding;
 	unsigned failed = failures_in_trace(finding) | failures_in_log(step->logged);
 	unsigned unchecked = (finding == FINDS_SINK_UNCHECKED ? AT_SINK : 0) | (log_overran ? AT_LOG : 0);
+	bool insists = named || declared->requires;
+	unsigned harmless = declared->requires ? 0 : FOR_HARDWARE | FOR_CHANCE | (named ? 0 : FOR_NEED);
 	bool killed_by_oops = finding == RECORDING_CRASHES && failed & AT_OOPS;
 
 	if (step->signal || finding == RECORDING_FAILS || finding == JUDGE_CRASHES ||
@@ -138,8 +168,10 @@ static bool passed_or_was_declared(const struct step *step, bool log_overran,
 	/* Somebody else's bug beside a good test is the machine's failure, which no line here declares. */
 	if (step->logged == LOGS_OTHERS_BUG && !failures_in_trace(finding) && !killed_by_oops)
 		return false;
-	if (finding == RECORDING_SKIPS && !failed)
-		return declared->may_skip;
+	if (why_it_skips(finding) && !failed)
+		return why_it_skips(finding) & (declared->may_skip | harmless);
+	if (finding == FINDS_SINK_UNKNOWABLE && insists)
+		unchecked |= AT_SINK_FOR_NEED;
 	return !(failed & ~declared->may_fail) && !(unchecked & ~declared->may_not_check);
 }
 
@@ -152,9 +184,12 @@ static bool may_be_green(const struct drawn *drawn)
 		return false;
 	for (int cpu = 0; cpu < SCRIPT_CPUS; cpu++) {
 		const struct step *step = script->steps[cpu];
-		bool unavailable = script->offline[cpu] || script->outside_cpuset[cpu], skipped = false;
+		unsigned unavailable = script->offline[cpu]          ? FOR_OFFLINE
+				       : script->outside_cpuset[cpu] ? FOR_CPUSET
+								     : 0;
+		bool skipped = false;
 
-		if (script->left_out[cpu] || (unavailable && drawn->declared[cpu]->may_skip))
+		if (script->left_out[cpu] || (unavailable & drawn->declared[cpu]->may_skip))
 			continue;
 		if (unavailable)
 			return false;
@@ -162,9 +197,9 @@ static bool may_be_green(const struct drawn *drawn)
 			bool log_overran = false;
 
 			step = last_attempt(step, &log_overran);
-			if (!passed_or_was_declared(step, log_overran, drawn->declared[cpu]))
+			if (!passed_or_was_declared(step, log_overran, script->named, drawn->declared[cpu]))
 				return false;
-			skipped |= step->finding == RECORDING_SKIPS;
+			skipped |= why_it_skips(step->finding) != 0;
 		}
 		tested_something |= !skipped;
 	}
@@ -180,6 +215,9 @@ static void check_account(const struct script *script, const struct scripted_run
 			CHECK_TEXT(status, "left-out");
 		else if (strstr(member_text(scripted_result(run, cpu), "verdict"), "pass"))
 			CHECK_TEXT(status, "passed");
+		else if (result_verdict(scripted_result(run, cpu)) == VERDICT_SKIP &&
+			 !member_flag(scripted_result(run, cpu), "declared"))
+			CHECK(strcmp(status, "unmet-need") == 0 || strcmp(status, "not-applicable") == 0);
 		else
 			CHECK_TEXT(status, "declared");
 	}

@@ -92,7 +92,7 @@ TEST(an_interruption_names_every_test_of_the_round)
 
 TEST(a_spent_budget_names_what_it_leaves_untested_and_is_not_green)
 {
-	play((struct script){ .jobs = 1, .budget = 100, .spent = 100000 }, 4, "skip, skip, skip");
+	play((struct script){ .jobs = 1, .budget = 100, .spent = 100000 }, 1, "fail, fail, fail");
 	CHECK_TEXT(member_text(scripted_account(&run, 2), "status"), "untested");
 	CHECK_CONTAINS(member_text(scripted_account(&run, 2), "reason"), "--budget");
 	play((struct script){ .jobs = 1, .budget = 100000 }, 0, "pass, pass, pass");

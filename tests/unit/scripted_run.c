@@ -65,7 +65,11 @@ static void record(const struct test *test, struct evidence *evidence)
 	if (step->finding == RECORDING_CRASHES)
 		raise(SIGKILL);
 	if (step->finding == RECORDING_SKIPS)
-		evidence_skip(evidence, "the tracer lacks the option");
+		evidence_skip(evidence, SCRIPT_SKIP);
+	if (step->finding == RECORDING_NEEDS)
+		evidence_needs(evidence, "no perf");
+	if (step->finding == RECORDING_DOES_NOT_APPLY)
+		evidence_not_applicable(evidence, "the tracer lacks the option");
 	if (step->finding == RECORDING_FAILS)
 		evidence_error(evidence, "no memory");
 }
@@ -78,6 +82,10 @@ static void judge(const struct evidence *evidence, struct outcome *outcome)
 		raise(SIGKILL);
 	if (finding == FINDS_SINK_UNCHECKED)
 		outcome_unchecked(outcome, STAGE_SINK);
+	if (finding == FINDS_SINK_UNKNOWABLE)
+		outcome_unchecked_as(outcome, SKIP_UNMET_NEED, STAGE_SINK);
+	if (finding == FINDS_NOTHING_HAPPENED)
+		outcome_skip_by_chance(outcome, "no other task cut in");
 	if (finding == FINDS_OVERFLOW || finding == FINDS_OVERFLOW_THEN_WRONG_FLOW)
 		outcome_flagged_loss(outcome, LOSS_TRACER_OVERFLOW, VERDICT_FAIL, STAGE_PACKETS, "overflow");
 	if (finding == FINDS_FULL_SINK)
@@ -134,7 +142,7 @@ static _Noreturn void be_the_runner(const struct script *script, const char *fol
 		.cases = { &named, 1, 1 },
 		.jobs = script->jobs,
 		.budget = script->budget,
-		.policy = { load_expectations(script->expectations), !script->lenient },
+		.policy = { load_expectations(script->expectations), !script->lenient, script->named },
 		.scope = { .cpus = &chosen, .sinks = { &sink, 1, 1 } },
 	};
 

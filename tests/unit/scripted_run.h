@@ -10,6 +10,8 @@
 #define SCRIPT_CPUS 3
 #define SCRIPT_STEPS 24
 
+#define SCRIPT_SKIP "every channel is in use"
+
 /* What the judge makes of one attempt. */
 enum judgement {
 	FINDS_NOTHING,
@@ -21,7 +23,11 @@ enum judgement {
 	FINDS_KNOWN_BUG,
 	FINDS_KNOWN_BUG_THEN_WRONG_FLOW,
 	FINDS_SINK_UNCHECKED,
+	FINDS_SINK_UNKNOWABLE,  /* a check with an unmet need */
+	FINDS_NOTHING_HAPPENED, /* a skip by chance */
 	RECORDING_SKIPS,
+	RECORDING_NEEDS,
+	RECORDING_DOES_NOT_APPLY,
 	RECORDING_FAILS,
 	RECORDING_CRASHES,
 	JUDGE_CRASHES,
@@ -54,8 +60,8 @@ struct script {
 	unsigned jobs;    /* as in struct selection; the routes count as sharing no part */
 	unsigned budget;
 	long long spent; /* milliseconds of the budget, before the first test */
-	bool lenient, stop_on_failure;
-	char expectations[512];
+	bool lenient, named, stop_on_failure;
+	char expectations[2048];
 };
 
 struct scripted_run {

@@ -6,8 +6,9 @@
 
 #include "harness/machine/devices.h"
 #include "harness/machine/pmu.h"
+#include "harness/source/etm/parts.h"
 
-static char *route_name(int cpu, const struct device *sink)
+char *etm_route_name(int cpu, const struct device *sink)
 {
 	return xasprintf("cpu%d.%s", cpu, sink->id);
 }
@@ -18,14 +19,14 @@ struct test test_on_route(const struct route *route, char *target)
 			      .sink = route->sink,
 			      .route = route,
 			      .target = target,
-			      .part = route_name(route->cpu, route->sink),
+			      .part = etm_route_name(route->cpu, route->sink),
 			      .source_id = xstrdup(route->source->id) };
 }
 
 static void list_routes(const struct scope *scope, test_list *tests)
 {
 	vec_for(route, &scope->selected)
-		vec_push(tests, test_on_route(*route, route_name((*route)->cpu, (*route)->sink)));
+		vec_push(tests, test_on_route(*route, etm_route_name((*route)->cpu, (*route)->sink)));
 }
 
 static void list_cpus(const struct scope *scope, test_list *tests)
@@ -92,7 +93,7 @@ static void list_unreachable_sinks(const struct scope *scope, test_list *tests)
 		vec_for(route, &scope->topology->routes) {
 			if (!cpus_has(&reaching, route->cpu) && route->recordable &&
 			    !scope_omits_path(scope, route) && !scope_cpu_obstacle(scope, route->cpu)) {
-				struct test test = test_on_route(route, route_name(route->cpu, *sink));
+				struct test test = test_on_route(route, etm_route_name(route->cpu, *sink));
 
 				test.sink = *sink;
 				vec_push(tests, test);
@@ -109,7 +110,7 @@ static void list_first_route(const struct scope *scope, test_list *tests)
 
 	const struct route *route = scope->usable.items[0];
 
-	vec_push(tests, test_on_route(route, route_name(route->cpu, route->sink)));
+	vec_push(tests, test_on_route(route, etm_route_name(route->cpu, route->sink)));
 }
 
 const struct subject each_route = { "route", &etm_source, list_routes, false };
@@ -118,113 +119,6 @@ const struct subject each_sink = { "sink", &etm_source, list_sinks, .needs_other
 const struct subject each_shared_sink = { "sink", &etm_source, list_shared_sinks, .needs_other_cpus = true };
 const struct subject each_unreachable_sink = { "sink", &etm_source, list_unreachable_sinks, false };
 const struct subject first_route = { "machine", &etm_source, list_first_route, false };
-
-static void list_route_parts(const struct scope *scope, part_list *parts)
-{
-	size_t next_selected = 0;
-
-	vec_for(route, &scope->topology->routes) {
-		bool selected = next_selected < scope->selected.count &&
-				scope->selected.items[next_selected] == route;
-
-		next_selected += selected;
-		vec_push(parts, (struct machine_part){
-					.kind = "route",
-					.name = route_name(route->cpu, route->sink),
-					.cpu = route->cpu,
-					.no_case = route->reason,
-					.left_out = scope_omits_path(scope, route) ?:
-							    scope_omits_sink(scope, route->sink) ?:
-							    selected ? NULL : "--cover leaves it out",
-				});
-	}
-}
-
-static void list_cpus_without_tracer(const struct scope *scope, part_list *parts)
-{
-	const struct topology *topology = scope->topology;
-	struct cpus traced = { 0 };
-
-	if (topology_needs_no_coresight(topology))
-		return;
-	vec_for(device, &topology->devices)
-		if ((*device)->class == CLASS_SOURCE && (*device)->cpu >= 0)
-			cpus_add(&traced, (*device)->cpu);
-	for (int cpu = -1; (topology->has_pmu || topology->firmware_only) &&
-			   (cpu = cpus_next(&topology->present, cpu)) >= 0;)
-		if (!cpus_has(&traced, cpu))
-			vec_push(parts, (struct machine_part){ .kind = "tracer",
-							       .name = xasprintf("cpu%d", cpu),
-							       .cpu = cpu,
-							       .left_out = scope_omits_cpu(scope, cpu),
-							       .missing = "the CPU has no tracer",
-							       .gap = GAP_LACKS_TRACER });
-}
-
-/* A device that is gone takes its routes with it, which leaves no test to skip. Only a finding tells of it.
- */
-static void list_absent_devices(const struct scope *scope, part_list *parts)
-{
-	vec_for(finding, &scope->topology->findings) {
-		struct machine_part part = {
-			.kind = "device",
-			.cpu = finding->cpu,
-			.gap = finding->severity == SEVERITY_ERROR ? GAP_IS_TOPOLOGY_ERROR : GAP_SKIPS,
-		};
-
-		if (strcmp(finding->code, "no-trbe") == 0) {
-			part.name = xasprintf("cpu%d.trbe", finding->cpu);
-			part.missing = "the ETE has no TRBE";
-		} else if (strcmp(finding->code, "cpu-without-sink") == 0) {
-			part.name = xasprintf("cpu%d.sink", finding->cpu);
-			part.missing = "the CPU reaches no sink";
-		} else if (finding->absence == ABSENT_FROM_ROUTES) {
-			part.name = xstrdup(finding->device);
-			part.missing = "the kernel cannot record through the device";
-		} else if (finding->absence == ABSENT_BESIDE_ROUTES) {
-			part.name = xstrdup(finding->device);
-			part.no_case = "it has no driver, and no route needs it";
-		} else {
-			continue;
-		}
-		part.left_out = scope_omits_unit(scope, finding->cpu);
-		vec_push(parts, part);
-	}
-}
-
-static void list_devices_off_routes(const struct scope *scope, part_list *parts)
-{
-	autofree bool *on_route = xcalloc(scope->topology->devices.count, sizeof(*on_route));
-
-	vec_for(route, &scope->topology->routes) {
-		on_route[route->sink->index] = true;
-		vec_for(link, &route->links)
-			on_route[(*link)->to->index] = true;
-	}
-	vec_for(route, &scope->topology->software_routes)
-		vec_for(link, &route->links)
-			on_route[(*link)->to->index] = true;
-	vec_for(entry, &scope->topology->devices) {
-		const struct device *device = *entry;
-
-		/* Recording into an ETR tests its CATU, and cti.c accounts for the CTIs. */
-		if (!on_route[device->index] && device->class != CLASS_SOURCE && device->kind != KIND_CATU &&
-		    device->kind != KIND_CTI)
-			vec_push(parts,
-				 (struct machine_part){ .kind = "device",
-							.name = xstrdup(device->id),
-							.cpu = device->cpu,
-							.no_case = "no CPU's trace passes through it" });
-	}
-}
-
-static void list_parts(const struct scope *scope, part_list *parts)
-{
-	list_route_parts(scope, parts);
-	list_cpus_without_tracer(scope, parts);
-	list_absent_devices(scope, parts);
-	list_devices_off_routes(scope, parts);
-}
 
 static bool has_pmu(const struct topology *topology)
 {
@@ -265,7 +159,7 @@ static bool choose_event(const struct topology *topology, const struct event_req
 
 const struct source etm_source = {
 	.name = "CoreSight",
-	.list_parts = list_parts,
+	.list_parts = etm_list_parts,
 	.capture_kind = CAPTURE_ETM,
 	.has_pmu = has_pmu,
 	.choose_event = choose_event,
