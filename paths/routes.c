@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Every loop-free way from a CPU's tracer or an STM to a sink, found in the kernel's own depth-first order.
+/* Every loop-free way from a source to a sink, found in the kernel's own depth-first order.
  */
 #include <string.h>
 
@@ -66,7 +66,7 @@ static void arrive(struct walk *walk, struct device *sink, size_t depth)
 	if (route.recordable)
 		walk->stops[sink->index].taken_by = walk->source;
 	if (route.cpu < 0)
-		vec_push(&walk->topology->software_routes, route);
+		vec_push(&walk->topology->cpuless_routes, route);
 	else
 		vec_push(&walk->topology->routes, route);
 }
@@ -129,7 +129,7 @@ static void walk_every_source(struct walk *walk)
 	walk_every_cpu(walk);
 	vec_for(device, &walk->topology->devices) {
 		walk->source = *device;
-		if (walk->source->kind != KIND_STM || walk->source->cpu >= 0)
+		if (walk->source->class != CLASS_SOURCE || walk->source->cpu >= 0)
 			continue;
 		walk->source->reaches_loop = false;
 		descend(walk, walk->source, 0);

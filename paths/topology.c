@@ -132,7 +132,7 @@ void topology_free(struct topology *topology)
 	}
 	vec_for(link, &topology->links)
 		free(link->only_source);
-	vec_for(route, &topology->software_routes)
+	vec_for(route, &topology->cpuless_routes)
 		vec_free(&route->links);
 	vec_for(route, &topology->routes)
 		vec_free(&route->links);
@@ -154,7 +154,7 @@ void topology_free(struct topology *topology)
 	vec_free(&topology->devices);
 	vec_free(&topology->links);
 	vec_free(&topology->routes);
-	vec_free(&topology->software_routes);
+	vec_free(&topology->cpuless_routes);
 	vec_for(route, &topology->lost_routes) {
 		free(route->sink_id);
 		free(route->lost_with);

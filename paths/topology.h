@@ -129,8 +129,8 @@ struct topology {
 	struct cpus present, online;
 	VEC(struct device *) devices;
 	VEC(struct link) links;
-	VEC(struct route) routes;          /* by CPU, then nearest sink first */
-	VEC(struct route) software_routes; /* from each STM, with a CPU of -1 */
+	VEC(struct route) routes;         /* by CPU, then nearest sink first */
+	VEC(struct route) cpuless_routes; /* from each source that belongs to no CPU, with a CPU of -1 */
 	VEC(struct lost_route) lost_routes;
 	VEC(struct finding) findings;
 	VEC(struct spe_pmu) spe;

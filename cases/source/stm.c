@@ -93,7 +93,7 @@ static void record_with_cpus(const struct test *test, struct stm_writer *writer,
 	if (!evidence_is_abandoned(evidence) &&
 	    sysfs_trial_follow(&trial, &(struct sysfs_plan){ .during_workload = write_second_third },
 			       evidence))
-		evidence_trial(evidence, MAIN_TRIAL)->stm_trace_id = writer->facts->trace_id;
+		evidence_trial(evidence, MAIN_TRIAL)->other_trace_id = writer->facts->trace_id;
 	vec_free(&routes);
 }
 

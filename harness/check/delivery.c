@@ -198,13 +198,14 @@ static bool check_ids(const struct recording *recording, struct outcome *outcome
 		first_silent = first_silent < i ? first_silent : i;
 	}
 
-	int stm_id = (int)(recording->facts->stm_trace_id & (TRACE_IDS - 1));
+	int other_id = (int)(recording->facts->other_trace_id & (TRACE_IDS - 1));
 
-	if (stm_id && owners[stm_id])
-		return outcome_fail(outcome, STAGE_ID, "CPU %d and the STM both got trace ID %#x",
-				    owners[stm_id] - 1, stm_id);
-	if (stm_id)
-		owners[stm_id] = -1;
+	if (other_id && owners[other_id])
+		return outcome_fail(outcome, STAGE_ID,
+				    "CPU %d and the sink's other source both got trace ID %#x",
+				    owners[other_id] - 1, other_id);
+	if (other_id)
+		owners[other_id] = -1;
 
 	uint64_t left_over = first_silent == routes ? count_leftovers(recording, owners, leftovers) : 0;
 

@@ -19,6 +19,7 @@
 struct route_result {
 	const json_t *result;
 	const struct route *route;
+	const struct source *source; /* of the route */
 	char *group;
 	bool failed, weighed;
 	index_list parts; /* of a failure: those that can be at fault */
@@ -40,12 +41,13 @@ enum clearing {
 
 struct inquiry {
 	const struct topology *topology;
+	source_list sources;
 	VEC(struct route_result) observations;
 	VEC(struct suspect) suspects;
-	bool *passed_plainly; /* each route of a CPU, and then each of an STM */
+	bool *passed_plainly; /* each route of a CPU, and then each of the others */
 };
 
-/* With a CPU of -1, that of the STM which the result names. */
+/* With a CPU of -1, that of the source which the result names. */
 static const struct route *find_route(const struct topology *topology, json_int_t cpu, const json_t *result)
 {
 	const char *sink_id = member_text(result, "sink_id");
@@ -53,7 +55,7 @@ static const struct route *find_route(const struct topology *topology, json_int_
 	vec_for(route, &topology->routes)
 		if (route->cpu == cpu && route->recordable && strcmp(route->sink->id, sink_id) == 0)
 			return route;
-	vec_for(route, &topology->software_routes)
+	vec_for(route, &topology->cpuless_routes)
 		if (cpu < 0 && route->recordable && strcmp(route->sink->id, sink_id) == 0 &&
 		    strcmp(route->source->id, member_text(result, "source")) == 0)
 			return route;
@@ -65,7 +67,7 @@ static bool *passed_plainly(const struct inquiry *inquiry, const struct route *r
 	const struct topology *topology = inquiry->topology;
 
 	return route->cpu < 0 ? &inquiry->passed_plainly[topology->routes.count +
-							 (route - topology->software_routes.items)]
+							 (route - topology->cpuless_routes.items)]
 			      : &inquiry->passed_plainly[route - topology->routes.items];
 }
 
@@ -99,6 +101,7 @@ static void observe(struct inquiry *inquiry, const json_t *result, json_int_t cp
 		 (struct route_result){
 			 .result = result,
 			 .route = route,
+			 .source = source_of(route->source),
 			 .group = plain ? xstrdup(PLAIN_GROUP)
 					: xasprintf("%s.%s", name, member_text(result, "variant")),
 			 .failed = failed,
@@ -201,33 +204,45 @@ static bool is_open(const struct route_result *observation, const char *group)
 	return observation->failed && !observation->weighed && strcmp(observation->group, group) == 0;
 }
 
-/*
- * An STM's trace is short, and goes through sysfs mode. For a CPU's route it proves that a link is not dead,
- * and nothing about damage that comes now and then, or about the sink under perf.
- */
-static bool stm_pass_clears(const struct route_result *failure, size_t part)
+/* `passed` has a row of parts for each kind of source. A kind may prove less to others than to itself. */
+static bool is_cleared(const struct inquiry *inquiry, const bool *passed, const struct route_result *failure,
+		       size_t part)
 {
-	return failure->route->cpu < 0 || (stage_find(member_text(failure->result, "stage")) == STAGE_DATA &&
-					   part != failure->route->sink->index);
+	vec_for(entry, &inquiry->sources) {
+		const struct source *source = *entry;
+
+		if (passed[part] && (!source->pass_clears || source == failure->source ||
+				     source->pass_clears(stage_find(member_text(failure->result, "stage")),
+							 part == failure->route->sink->index)))
+			return true;
+		passed += parts_count(inquiry->topology);
+	}
+	return false;
+}
+
+static void note_pass(const struct inquiry *inquiry, bool *passed, const struct route_result *pass)
+{
+	index_list parts = parts_of_route(inquiry->topology, pass->route, CONCERNS_ROUTE);
+
+	vec_for(source, &inquiry->sources) {
+		vec_for(part, &parts)
+			passed[*part] |= *source == pass->source;
+		passed += parts_count(inquiry->topology);
+	}
+	vec_free(&parts);
 }
 
 /* Gives each open failure of the group those of its parts that no pass clears. */
 static void narrow(struct inquiry *inquiry, const char *group, enum clearing clearing)
 {
-	autofree bool *cleared = xcalloc(parts_count(inquiry->topology), sizeof(*cleared));
-	autofree bool *carried_stm = xcalloc(parts_count(inquiry->topology), sizeof(*carried_stm));
+	autofree bool *passed =
+		xcalloc(inquiry->sources.count * parts_count(inquiry->topology), sizeof(*passed));
 	bool clears = clearing == BY_EVERY_PASS;
 
 	vec_for(seen, &inquiry->observations) {
 		clears |= clearing == BY_LATER_PASSES && is_open(seen, group);
-		if (seen->failed || !clears || strcmp(seen->group, group) != 0)
-			continue;
-
-		index_list parts = parts_of_route(inquiry->topology, seen->route, CONCERNS_ROUTE);
-
-		vec_for(part, &parts)
-			(seen->route->cpu < 0 ? carried_stm : cleared)[*part] = true;
-		vec_free(&parts);
+		if (!seen->failed && clears && strcmp(seen->group, group) == 0)
+			note_pass(inquiry, passed, seen);
 	}
 	vec_for(seen, &inquiry->observations) {
 		if (!is_open(seen, group))
@@ -237,7 +252,7 @@ static void narrow(struct inquiry *inquiry, const char *group, enum clearing cle
 
 		seen->parts.count = 0;
 		vec_for(part, &parts)
-			if (!cleared[*part] && !(carried_stm[*part] && stm_pass_clears(seen, *part)))
+			if (!is_cleared(inquiry, passed, seen, *part))
 				vec_push(&seen->parts, *part);
 		vec_free(&parts);
 		try_known_suspects(inquiry, seen);
@@ -359,8 +374,8 @@ static void add_unit_suspects(json_t *suspects, const json_t *results)
 json_t *suspects_find(const struct topology *topology, const json_t *results)
 {
 	autofree bool *passed =
-		xcalloc(topology->routes.count + topology->software_routes.count, sizeof(*passed));
-	struct inquiry inquiry = { .topology = topology, .passed_plainly = passed };
+		xcalloc(topology->routes.count + topology->cpuless_routes.count, sizeof(*passed));
+	struct inquiry inquiry = { .topology = topology, .sources = sources_all(), .passed_plainly = passed };
 	json_t *suspects = json_array();
 
 	collect(&inquiry, results);
@@ -378,6 +393,7 @@ json_t *suspects_find(const struct topology *topology, const json_t *results)
 		free(seen->group);
 		vec_free(&seen->parts);
 	}
+	vec_free(&inquiry.sources);
 	vec_free(&inquiry.suspects);
 	vec_free(&inquiry.observations);
 	return suspects;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * A kind of trace source, as a table of operations. Nothing above this folder asks which kind it has in hand,
- * so a new kind is one file here and one row in source.c.
+ * so a new kind is one folder here, which registers itself.
  */
 #pragma once
 
@@ -33,7 +33,7 @@ struct machine_part {
 	const char *lost_with;
 	bool is_guess; /* it may never have existed, so the account leaves it out */
 
-	const struct source *source; /* set by machine_parts() */
+	const struct source *source; /* set by machine_parts(); NULL for a device that no kind owns */
 };
 
 typedef VEC(struct machine_part) part_list;
@@ -61,7 +61,15 @@ struct event_choice {
 
 struct source {
 	const char *name; /* for people */
+	/* Optional: the devices in the graph that it accounts for. Its routes start at those of them that are
+	 * sources. */
+	bool (*owns)(const struct device *device);
 	void (*list_parts)(const struct scope *scope, part_list *parts);
+	/*
+	 * Optional: whether a pass of its own clears a link, or the sink, of another kind's failure at that
+	 * stage. Without it a pass clears every part.
+	 */
+	bool (*pass_clears)(enum stage stage, bool is_sink);
 
 	/* The rest is for a source that has cases. */
 	enum capture_kind capture_kind;
@@ -74,6 +82,16 @@ struct source {
 	 * both. */
 	bool (*blame)(const json_t *result, char **id, char **description);
 };
+
+#define REGISTER_SOURCE(record)                                                                              \
+	static const struct source *const record##_entry __attribute__((used, section("sources"))) = &(record)
+
+typedef VEC(const struct source *) source_list;
+
+/* By name, for the caller to vec_free(). */
+source_list sources_all(void);
+/* NULL if no kind owns it. */
+const struct source *source_of(const struct device *device);
 
 /* Whether the kernel has a PMU for any kind of source. */
 bool machine_can_trace(const struct topology *topology);

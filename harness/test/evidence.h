@@ -66,9 +66,10 @@ struct trial_facts {
 
 	struct refusal *refusal; /* NULL if the kernel accepted it */
 	long long bytes, flags, lost_records, aux_size;
-	long long aux_peak;     /* the most that the AUX buffer held; zero if unknown */
-	char *sysfs_user;       /* a source that sysfs mode had enabled across the route */
-	long long stm_trace_id; /* of an STM that wrote to the same sink; zero if none did */
+	long long aux_peak; /* the most that the AUX buffer held; zero if unknown */
+	char *sysfs_user;   /* a source that sysfs mode had enabled across the route */
+	long long
+		other_trace_id; /* of a source without a CPU that wrote to the same sink; zero if none did */
 	bool spun;              /* the task made no progress until its event was disabled */
 };
 

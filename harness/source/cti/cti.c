@@ -130,4 +130,10 @@ static bool blame(const json_t *result, char **id, char **description)
 	return true;
 }
 
-const struct source cti_source = { .name = "CTI", .list_parts = list_parts, .blame = blame };
+static bool owns(const struct device *device)
+{
+	return device->kind == KIND_CTI;
+}
+
+const struct source cti_source = { .name = "CTI", .owns = owns, .list_parts = list_parts, .blame = blame };
+REGISTER_SOURCE(cti_source);

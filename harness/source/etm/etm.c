@@ -120,6 +120,12 @@ const struct subject each_shared_sink = { "sink", &etm_source, list_shared_sinks
 const struct subject each_unreachable_sink = { "sink", &etm_source, list_unreachable_sinks, false };
 const struct subject first_route = { "machine", &etm_source, list_first_route, false };
 
+/* Recording into an ETR tests its CATU. */
+static bool owns(const struct device *device)
+{
+	return (device->class == CLASS_SOURCE && device->cpu >= 0) || device->kind == KIND_CATU;
+}
+
 static bool has_pmu(const struct topology *topology)
 {
 	return topology->has_pmu;
@@ -159,8 +165,10 @@ static bool choose_event(const struct topology *topology, const struct event_req
 
 const struct source etm_source = {
 	.name = "CoreSight",
+	.owns = owns,
 	.list_parts = etm_list_parts,
 	.capture_kind = CAPTURE_ETM,
 	.has_pmu = has_pmu,
 	.choose_event = choose_event,
 };
+REGISTER_SOURCE(etm_source);

@@ -130,37 +130,10 @@ static void list_absent_devices(const struct scope *scope, part_list *parts)
 	}
 }
 
-static void list_devices_off_routes(const struct scope *scope, part_list *parts)
-{
-	autofree bool *on_route = xcalloc(scope->topology->devices.count, sizeof(*on_route));
-
-	vec_for(route, &scope->topology->routes) {
-		on_route[route->sink->index] = true;
-		vec_for(link, &route->links)
-			on_route[(*link)->to->index] = true;
-	}
-	vec_for(route, &scope->topology->software_routes)
-		vec_for(link, &route->links)
-			on_route[(*link)->to->index] = true;
-	vec_for(entry, &scope->topology->devices) {
-		const struct device *device = *entry;
-
-		/* Recording into an ETR tests its CATU, and cti.c accounts for the CTIs. */
-		if (!on_route[device->index] && device->class != CLASS_SOURCE && device->kind != KIND_CATU &&
-		    device->kind != KIND_CTI)
-			vec_push(parts,
-				 (struct machine_part){ .kind = "device",
-							.name = xstrdup(device->id),
-							.cpu = device->cpu,
-							.no_case = "no CPU's trace passes through it" });
-	}
-}
-
 void etm_list_parts(const struct scope *scope, part_list *parts)
 {
 	list_route_parts(scope, parts);
 	list_lost_routes(scope, parts);
 	list_cpus_without_tracer(scope, parts);
 	list_absent_devices(scope, parts);
-	list_devices_off_routes(scope, parts);
 }

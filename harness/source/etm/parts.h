@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The CPUs' routes as parts of the machine, with what is missing from them and what lies beside them. */
+/* The CPUs' routes as parts of the machine, and what is missing from them. */
 #pragma once
 
 #include "harness/source/source.h"

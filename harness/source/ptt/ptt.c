@@ -134,3 +134,4 @@ const struct source ptt_source = {
 	.choose_event = choose_event,
 	.blame = blame,
 };
+REGISTER_SOURCE(ptt_source);

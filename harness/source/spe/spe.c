@@ -90,3 +90,4 @@ const struct source spe_source = {
 	.choose_event = choose_event,
 	.blame = blame,
 };
+REGISTER_SOURCE(spe_source);

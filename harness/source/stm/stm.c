@@ -1,60 +1,40 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "harness/source/stm/stm.h"
 
-extern const struct source stm_source;
+#include "harness/source/cpuless.h"
 
-static char *route_name(const struct route *route)
-{
-	return xasprintf("%s.%s", route->source->id, route->sink->id);
-}
+static const struct source stm_source;
 
-static const char *left_out(const struct scope *scope, const struct route *route)
+static bool owns(const struct device *device)
 {
-	return scope_omits_path(scope, route) ?: scope_omits_sink(scope, route->sink);
+	return device->kind == KIND_STM;
 }
 
 static void list_routes(const struct scope *scope, test_list *tests)
 {
-	vec_for(route, &scope->topology->software_routes)
-		if (route->recordable && !left_out(scope, route))
-			vec_push(tests, (struct test){ .cpu = -1,
-						       .sink = route->sink,
-						       .route = route,
-						       .target = route_name(route),
-						       .part = route_name(route),
-						       .source_id = xstrdup(route->source->id) });
+	cpuless_list_tests(&stm_source, scope, tests);
 }
 
 const struct subject each_stm_route = { "STM route", &stm_source, list_routes, false };
 
-static bool has_route(const struct topology *topology, const struct device *source)
-{
-	vec_for(route, &topology->software_routes)
-		if (route->source == source)
-			return true;
-	return false;
-}
-
 static void list_parts(const struct scope *scope, part_list *parts)
 {
-	vec_for(route, &scope->topology->software_routes)
-		vec_push(parts, (struct machine_part){ .kind = "stm",
-						       .name = route_name(route),
-						       .cpu = -1,
-						       .no_case = route->reason,
-						       .left_out = left_out(scope, route) });
-	vec_for(device, &scope->topology->devices)
-		if ((*device)->class == CLASS_SOURCE && (*device)->cpu < 0 &&
-		    !has_route(scope->topology, *device))
-			vec_push(parts,
-				 (struct machine_part){
-					 .kind = "source",
-					 .name = xstrdup((*device)->id),
-					 .cpu = -1,
-					 .no_case = (*device)->kind == KIND_STM
-							    ? "the STM reaches no sink"
-							    : "csroute has no case for this kind of source",
-				 });
+	cpuless_list_parts(&stm_source, "stm", scope, parts);
 }
 
-const struct source stm_source = { .name = "STM", .list_parts = list_parts };
+/*
+ * An STM's trace is short, and goes through sysfs mode. It proves that a link is not dead, and nothing about
+ * damage that comes now and then, or about the sink under perf.
+ */
+static bool pass_clears(enum stage stage, bool is_sink)
+{
+	return stage == STAGE_DATA && !is_sink;
+}
+
+static const struct source stm_source = {
+	.name = "STM",
+	.owns = owns,
+	.list_parts = list_parts,
+	.pass_clears = pass_clears,
+};
+REGISTER_SOURCE(stm_source);

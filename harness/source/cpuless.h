@@ -1,0 +1,11 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The tests and parts of a kind of source that has routes and belongs to no CPU. */
+#pragma once
+
+#include "harness/source/source.h"
+
+/* One for each route from a device that the source owns, named SOURCE.SINK. */
+void cpuless_list_tests(const struct source *source, const struct scope *scope, test_list *tests);
+/* `kind` is their name in the account. A device that reaches no sink is a part too. */
+void cpuless_list_parts(const struct source *source, const char *kind, const struct scope *scope,
+			part_list *parts);
