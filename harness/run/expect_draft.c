@@ -80,10 +80,14 @@ static void draft_failure(struct draft *draft, const json_t *result)
 	const char *reason = *member_text(result, "reason") ? member_text(result, "reason")
 							    : member_text(result, "message");
 
-	for (size_t i = 0; i < json_array_size(bugs); i++)
+	bool is_a_bug = false;
+
+	for (size_t i = 0; i < json_array_size(bugs); i++) {
 		add(draft->failures,
 		    json_sprintf("bug %s \"this kernel lacks the fix\"", element_text(bugs, i)));
-	if (!json_array_size(bugs))
+		is_a_bug |= strstr(reason, element_text(bugs, i)) != NULL;
+	}
+	if (!is_a_bug)
 		add(draft->failures, json_sprintf("xfail %s%s%s \"%s\"", name, *list ? " stage=" : "", list,
 						  *reason ? reason : "it fails"));
 }

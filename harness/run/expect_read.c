@@ -183,7 +183,8 @@ static char *take_reason(const struct declaration *last, char *text, bool has_st
 
 static bool check_bug(const char *name, struct error *error)
 {
-	return known_bug_find(name) || error_set(error, "no known bug is named '%.60s'; see 'csroute bugs'", name);
+	return known_bug_find(name) ||
+	       error_set(error, "no known bug is named '%.60s'; see 'csroute bugs'", name);
 }
 
 static bool parse_names(struct expectations *expectations, enum declared what, char *text, size_t line,

@@ -6,6 +6,7 @@
 
 #include "harness/machine/kernel_version.h"
 #include "harness/run/order.h"
+#include "harness/test/known_bug.h"
 
 static bool names_tests(const struct selection *selection)
 {
@@ -341,6 +342,9 @@ struct plan *plan_create(const struct topology *topology, const struct selection
 
 	plan->selection = selection;
 	plan->software.kernel = kernel_release();
+	for (const struct known_bug *bug = known_bugs; bug->name; bug++)
+		if (expect_bug(selection->policy.expectations, bug->name))
+			vec_push(&plan->software.declared_bugs, xstrdup(bug->name));
 	plan->scope = selection->scope;
 	scope_open(&plan->scope, topology);
 	plan->parts = machine_parts(&plan->scope);
