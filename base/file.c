@@ -84,10 +84,16 @@ char *file_read(const char *path, size_t limit, size_t *size, struct error *erro
 	return bytes;
 }
 
-void folder_sync_parent(const char *path)
+char *path_beside(const char *path, const char *name)
 {
 	const char *slash = strrchr(path, '/');
-	autofree char *parent = xasprintf("%.*s.", slash ? (int)(slash - path) + 1 : 0, path);
+
+	return xasprintf("%.*s%s", slash ? (int)(slash - path) + 1 : 0, path, name);
+}
+
+void folder_sync_parent(const char *path)
+{
+	autofree char *parent = path_beside(path, ".");
 	int fd = open(parent, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 
 	if (fd >= 0) {
@@ -96,23 +102,62 @@ void folder_sync_parent(const char *path)
 	}
 }
 
-bool file_replace(const char *path, const void *bytes, size_t size, struct error *error)
+bool write_all(int fd, const void *bytes, size_t size)
 {
-	autofree char *draft = xasprintf("%s.part", path);
-	FILE *out = fopen(draft, "we");
+	for (size_t done = 0; done < size;) {
+		ssize_t count = write(fd, (const char *)bytes + done, size - done);
 
-	if (!out)
-		return error_set(error, "%s: %m", path);
-
-	bool written = fwrite(bytes, 1, size, out) == size && fflush(out) == 0 && fsync(fileno(out)) == 0;
-
-	if (fclose(out) != 0 || !written || rename(draft, path) != 0) {
-		error_set(error, "%s: %m", path);
-		unlink(draft);
-		return false;
+		if (count < 0 && errno != EINTR)
+			return false;
+		done += MAX(count, 0);
 	}
+	return true;
+}
+
+int draft_create(const char *path, enum readers readers, char **draft)
+{
+	for (unsigned number = 0;; number++) {
+		autofree char *name = xasprintf(".csroute-%d-%u.part", getpid(), number);
+		autofree char *whole = path_beside(path, name);
+		int fd = open(whole, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, readers);
+
+		if (fd >= 0 || errno != EEXIST) {
+			*draft = fd >= 0 ? xstrdup(whole) : NULL;
+			return fd;
+		}
+	}
+}
+
+bool draft_commit(int fd, const char *draft, const char *path)
+{
+	if (fsync(fd) != 0 || rename(draft, path) != 0)
+		return false;
 	folder_sync_parent(path);
 	return true;
+}
+
+bool file_replace_for(enum readers readers, const char *path, const void *bytes, size_t size,
+		      struct error *error)
+{
+	autofree char *draft = NULL;
+	int fd = draft_create(path, readers, &draft);
+
+	if (fd < 0)
+		return error_set(error, "%s: %m", path);
+
+	bool done = write_all(fd, bytes, size) && draft_commit(fd, draft, path);
+
+	if (!done) {
+		error_set(error, "%s: %m", path);
+		unlink(draft);
+	}
+	close(fd);
+	return done;
+}
+
+bool file_replace(const char *path, const void *bytes, size_t size, struct error *error)
+{
+	return file_replace_for(FOR_ANYONE, path, bytes, size, error);
 }
 
 bool folder_create(const char *path, struct error *error)

@@ -12,8 +12,31 @@ typedef VEC(char *) name_list;
  */
 char *file_read(const char *path, size_t limit, size_t *size, struct error *error);
 
-/* Readers see the old content or the new, also after a power cut or on a full disk. */
+/* Who may read a new file, as its mode before the umask. */
+enum readers {
+	FOR_ANYONE = 0666,
+	FOR_OWNER = 0600,
+	FOR_OWNER_TO_RUN = 0700,
+};
+
+/*
+ * Readers see the old content or the new, also after a power cut or on a full disk. These replace whatever has
+ * that name, so they are for names that csroute chose; base/named_output.h is for those that the user gave.
+ */
 bool file_replace(const char *path, const void *bytes, size_t size, struct error *error);
+bool file_replace_for(enum readers readers, const char *path, const void *bytes, size_t size,
+		      struct error *error);
+
+/* Opens a new file beside `path`, and gives its name for the caller to free. -1 and errno if it cannot. */
+int draft_create(const char *path, enum readers readers, char **draft);
+/* Puts the draft on the disk and renames it. `fd` stays open. False and errno if it cannot. */
+bool draft_commit(int fd, const char *draft, const char *path);
+
+/* False and errno unless every byte was written. */
+bool write_all(int fd, const void *bytes, size_t size);
+
+/* `name` in the folder that holds `path`, for the caller to free. */
+char *path_beside(const char *path, const char *name);
 
 /* Puts on the disk the folder that holds `path`, so that a rename there outlasts a power cut. */
 void folder_sync_parent(const char *path);

@@ -4,7 +4,7 @@
 #include <libfdt.h>
 #include <string.h>
 
-#include "base/file.h"
+#include "base/named_output.h"
 #include "paths/build.h"
 #include "paths/ports.h"
 
@@ -131,7 +131,7 @@ static int last_node_first(const void *left, const void *right)
 }
 
 /* An edit moves only what comes after it, so the offsets of the rest stay good. */
-static bool write_edited(struct editor *editor, const char *path)
+static bool write_edited(struct editor *editor, const char *path, char *booted)
 {
 	size_t size = fdt_totalsize(editor->tree.fdt) + ROOM_FOR_AN_EDIT * editor->edits.count;
 	autofree void *copy = xcalloc(size, 1);
@@ -148,7 +148,7 @@ static bool write_edited(struct editor *editor, const char *path)
 	}
 	problem = problem ?: fdt_pack(copy);
 	return problem ? error_set(editor->error, "cannot edit the device tree (%s)", fdt_strerror(problem))
-		       : file_replace(path, copy, fdt_totalsize(copy), editor->error);
+		       : named_output_write(path, copy, fdt_totalsize(copy), &(name_list){ &booted, 1, 1 }, editor->error);
 }
 
 bool tree_write_corrected(const struct topology *topology, const correction_list *corrections,
@@ -161,7 +161,7 @@ bool tree_write_corrected(const struct topology *topology, const correction_list
 
 	vec_for(move, &moves)
 		done = done && (move->kind == CORRECT_CPU ? plan_cpu : plan_port)(&editor, move);
-	done = done && write_edited(&editor, path);
+	done = done && write_edited(&editor, path, booted);
 	tree_free(&editor.tree);
 	vec_free(&editor.edits);
 	vec_free(&moves);

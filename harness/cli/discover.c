@@ -3,7 +3,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "base/named_output.h"
 #include "base/text.h"
 #include "harness/cli/command.h"
 #include "harness/diagnose/wiring_probe.h"
@@ -162,6 +162,8 @@ static int discover_main(int argc, char **argv)
 		return complain("unexpected argument '%s'", argv[optind]);
 	if (tree_file && !*tree_file)
 		return complain("--write-dtb needs a file's name");
+	if (tree_file && !named_output_check(tree_file, NULL, &error))
+		return complain("--write-dtb %s", error.text);
 
 	struct topology *topology = take_machine(tree_file, &error);
 	int status = topology && is_idle(topology, &error)

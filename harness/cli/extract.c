@@ -20,11 +20,8 @@ static bool write_file(void *context, const char *path, const char *bytes, size_
 	autofree char *whole = xasprintf("%s/%s", extraction->folder, path);
 	autofree char *parent = xasprintf("%.*s", (int)(strrchr(whole, '/') - whole), whole);
 
-	if (!folder_create(parent, &extraction->error) ||
-	    !file_replace(whole, bytes, size, &extraction->error))
-		return false;
-	evidence_allow_running(whole, bytes);
-	return true;
+	return folder_create(parent, &extraction->error) &&
+	       evidence_write_file(whole, bytes, size, &extraction->error);
 }
 
 /* The board names its suspects at the end, which a run that hung never reached. */

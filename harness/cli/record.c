@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/named_output.h"
 #include "base/text.h"
 #include "harness/check/refusal.h"
 #include "harness/cli/command.h"
@@ -50,23 +51,30 @@ static bool choose_event(struct request *request, struct error *error)
 	return request->source->choose_event(request->topology, wanted, &request->event, error);
 }
 
-/* Never over an earlier capture. */
-static int create_file(struct request *request)
+/* The default name is that of no earlier file, or of a link to one. */
+static char *free_name(void)
 {
-	bool named = request->path;
+	char *name = xstrdup("perf.data");
 
-	for (int number = 1;; number++) {
-		if (!named) {
-			free(request->path);
-			request->path =
-				number == 1 ? xstrdup("perf.data") : xasprintf("perf-%d.data", number);
-		}
-
-		int fd = open(request->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-
-		if (fd >= 0 || named || errno != EEXIST)
-			return fd;
+	for (int number = 2; lstat(name, &(struct stat){ 0 }) == 0; number++) {
+		free(name);
+		name = xasprintf("perf-%d.data", number);
 	}
+	return name;
+}
+
+/* An earlier capture cannot be made again, so no file that holds anything is replaced. */
+static bool may_write(const char *path, char **argv, struct error *error)
+{
+	name_list words = { .items = argv };
+	struct stat status;
+
+	while (argv[words.count])
+		words.count++;
+	if (!named_output_check(path, &words, error))
+		return false;
+	return stat(path, &status) != 0 || !S_ISREG(status.st_mode) || !status.st_size ||
+	       error_set(error, "%s: exists; name another file with -o", path);
 }
 
 static int explain_refusal(const struct request *request, const struct refusal *refusal)
@@ -128,14 +136,13 @@ static struct ending run_into(struct perf_writer *writer, struct tracee *tracee,
 	return (struct ending){ wait_status, errno };
 }
 
-/* These two take over `fd`. False and errno if the file could not be written. */
+/* These two give false and errno if the file could not be written. */
 
 static bool write_route(struct request *request, int fd, struct tracee *tracee, struct recorder *recorder,
 			const struct perf_event_attr *attr, struct ending *ending)
 {
 	struct etm_capture capture = etm_capture_open(fd, attr, &(route_list){ &request->event.route, 1, 1 });
 
-	close(fd);
 	/* The trace itself says which thread ran. */
 	recorder->tid = 0;
 	*ending = run_into(capture.writer, tracee, recorder);
@@ -151,7 +158,6 @@ static bool write_without_route(struct request *request, int fd, struct tracee *
 	struct perf_writer *writer = perf_writer_open(fd, source->capture_kind, request->event.pmu, attr,
 						      source->auxtrace_info_words);
 
-	close(fd);
 	/* No exec starts such an event. */
 	if (request->event.follows_no_task)
 		recorder_enable(recorder);
@@ -162,29 +168,32 @@ static bool write_without_route(struct request *request, int fd, struct tracee *
 static int trace_into(struct request *request, struct tracee *tracee, struct recorder *recorder,
 		      const struct perf_event_attr *attr)
 {
-	int fd = create_file(request);
+	struct named_output output;
+	struct error error;
 
-	if (fd < 0) {
-		complain("%s: %s", request->path,
-			 errno == EEXIST ? "exists; name another file with -o" : strerror(errno));
+	request->path = request->path ?: free_name();
+	if (!named_output_open(&output, request->path, FOR_OWNER, NULL, &error)) {
 		tracee_cancel(tracee);
-		return STATUS_USAGE;
+		return complain("%s", error.text);
 	}
 
 	struct ending ending;
-	bool written = (request->event.route ? write_route : write_without_route)(request, fd, tracee,
+	bool written = (request->event.route ? write_route : write_without_route)(request, output.fd, tracee,
 										  recorder, attr, &ending);
 
-	if (!written) {
+	if (!written)
 		complain("%s: %m", request->path);
-		return STATUS_FAILED;
+	else if (ending.wait_status < 0)
+		complain("%s: %s", request->argv[0], strerror(ending.exec_errno));
+	if (!written || ending.wait_status < 0) {
+		named_output_abandon(&output);
+		return written ? STATUS_USAGE : STATUS_FAILED;
 	}
+	if (!named_output_commit(&output, &error))
+		return fail(error.text);
 	if (device_read_failure())
 		return fail(device_read_failure());
-	if (ending.wait_status >= 0)
-		return report(request, recorder, ending.wait_status);
-	unlink(request->path);
-	return complain("%s: %s", request->argv[0], strerror(ending.exec_errno));
+	return report(request, recorder, ending.wait_status);
 }
 
 static struct recorder_setup setup_for(const struct event_choice *event, const struct tracee *tracee)
@@ -274,6 +283,7 @@ static int record_main(int argc, char **argv)
 	struct event_request *wanted = &request.wanted;
 	bool spe = false;
 	const char *path = NULL, *period = NULL;
+	struct error error;
 	uint64_t cpu;
 
 	for (int option; (option = command_next_option(argc, argv, "+o:", options)) != -1;) {
@@ -307,6 +317,8 @@ static int record_main(int argc, char **argv)
 	if (optind == argc)
 		return complain("record needs a command to trace; see 'csroute record --help'");
 	request.argv = argv + optind;
+	if (path && !may_write(path, request.argv, &error))
+		return complain("%s", error.text);
 	request.path = path ? xstrdup(path) : NULL;
 
 	int status = record_on(&request);
@@ -328,7 +340,7 @@ static const struct command command = {
 		"  --period N     operations between SPE samples; by default 4096\n"
 		"  --ptt ADDRESS  trace the PCIe traffic of this root port or function while it runs\n"
 		"  --terms TERMS  for SPE or PTT, as perf takes them: load_filter=1,min_latency=50\n"
-		"  -o FILE        a new file; by default perf.data, or perf-N.data if that exists\n",
+		"  -o FILE        a new file, a device or a FIFO; by default perf.data or a free perf-N.data\n",
 	.main = record_main,
 };
 REGISTER_COMMAND(command);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "harness/test/evidence_folder.h"
 
+#include <elf.h>
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -10,10 +11,11 @@
 
 #define FACTS_LIMIT (256 << 20)
 
-void evidence_allow_running(const char *path, const char *bytes)
+bool evidence_write_file(const char *path, const char *bytes, size_t size, struct error *error)
 {
-	if (text_starts_with(bytes, "\177ELF"))
-		chmod(path, 0755);
+	bool is_program = size >= SELFMAG && memcmp(bytes, ELFMAG, SELFMAG) == 0;
+
+	return file_replace_for(is_program ? FOR_OWNER_TO_RUN : FOR_OWNER, path, bytes, size, error);
 }
 
 static bool save_file(const struct evidence *evidence, const char *name, const char *folder,
@@ -24,10 +26,7 @@ static bool save_file(const struct evidence *evidence, const char *name, const c
 
 	if (!bytes)
 		return error_set(error, "%s: %m", path);
-	if (!file_replace(path, bytes, size, error))
-		return false;
-	evidence_allow_running(path, bytes);
-	return true;
+	return evidence_write_file(path, bytes, size, error);
 }
 
 bool evidence_save(const struct evidence *evidence, const char *folder, struct error *error)
@@ -46,7 +45,7 @@ bool evidence_save(const struct evidence *evidence, const char *folder, struct e
 	autofree char *text = json_dumps(facts, JSON_INDENT(1));
 	autofree char *path = xasprintf("%s/" EVIDENCE_FILE, folder);
 
-	return file_replace(path, text, strlen(text), error);
+	return evidence_write_file(path, text, strlen(text), error);
 }
 
 static bool open_files(struct evidence *evidence, const json_t *names, const char *folder,

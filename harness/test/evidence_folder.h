@@ -10,5 +10,5 @@ struct evidence *evidence_load(const char *folder, struct error *error);
 bool evidence_save(const struct evidence *evidence, const char *folder, struct error *error);
 /* Whether the folder has its facts and every file that they name, whichever csroute wrote them. */
 bool evidence_is_whole(const char *folder);
-/* The command that repeats a test with perf runs the workload from the folder. `bytes` are the file's. */
-void evidence_allow_running(const char *path, const char *bytes);
+/* One file of evidence, which is its owner's alone. A program may be run, to repeat the test with perf. */
+bool evidence_write_file(const char *path, const char *bytes, size_t size, struct error *error);
