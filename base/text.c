@@ -83,7 +83,7 @@ void text_put_line(FILE *out, const char *text)
 	autofree char *valid = text_valid_utf8(text);
 
 	for (const char *at = valid; *at; at++) {
-		if (iscntrl((unsigned char)*at))
+		if (iscntrl((unsigned char)*at) || text_starts_with(at, LAVA_MARK))
 			fprintf(out, "\\x%02x", *at);
 		else
 			fputc(*at, out);
@@ -104,6 +104,16 @@ char *text_shell_word(const char *text)
 		end = *text == '\'' ? stpcpy(end, "'\\''") : mempcpy(end, text, 1);
 	*end = '\'';
 	return word;
+}
+
+void json_put(FILE *out, const json_t *json, size_t flags)
+{
+	autofree char *text = json_dumps(json, flags);
+	const char *rest = text ?: "";
+
+	for (const char *mark; (mark = strstr(rest, LAVA_MARK)); rest = mark + 1)
+		fprintf(out, "%.*s\\u003c", (int)(mark - rest), rest);
+	fputs(rest, out);
 }
 
 json_t *json_text(const char *text)

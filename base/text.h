@@ -7,6 +7,9 @@
 #include <stdint.h>
 #include <stdio.h>
 
+/* LAVA obeys what follows this on a console, wherever in a line it stands. */
+#define LAVA_MARK "<LAVA_"
+
 /* Strips white space from both ends, in place. */
 char *text_trim(char *text);
 bool text_starts_with(const char *text, const char *prefix);
@@ -22,8 +25,10 @@ bool text_to_hex(const char *text, uint64_t *number);
 /* A copy, for the caller to free, with U+FFFD for each byte that is not UTF-8. */
 char *text_valid_utf8(const char *text);
 
-/* Writes valid UTF-8 with control characters as \xNN, so that the text stays on its line. */
+/* Writes valid UTF-8 that stays on its line and is no signal to LAVA, by spelling characters as \xNN. */
 void text_put_line(FILE *out, const char *text);
+/* json_dumpf() that gives LAVA no signal either. */
+void json_put(FILE *out, const json_t *json, size_t flags);
 
 /* One shell word, for the caller to free. */
 char *text_shell_word(const char *text);

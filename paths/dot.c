@@ -17,6 +17,8 @@ static void put_label(FILE *out, const char *text)
 			fputc('\\', out);
 		if (*at == '&')
 			fputs("&amp;", out);
+		else if (text_starts_with(at, LAVA_MARK))
+			fputs("&lt;", out);
 		else
 			fputc(iscntrl((unsigned char)*at) ? ' ' : *at, out);
 	}

@@ -8,6 +8,7 @@
 #include <zlib.h>
 
 #include "base/file.h"
+#include "base/masking.h"
 #include "base/random.h"
 #include "base/text.h"
 #include "results/embed_format.h"
@@ -96,28 +97,29 @@ void embed_running(struct embedder *embedder, const json_t *names)
 		put_json(embedder, PIECE_RUNNING, embedder->starts++, names);
 }
 
-static void list_files(const char *folder, const char *path, json_t *paths)
+/* Adds to `files` the path that each has in the log, and under it the place where it lies. */
+static void list_files(const char *folder, const char *path, json_t *files)
 {
-	name_list names = folder_list("%s/%s", folder, path);
+	name_list names = folder_list("%s", folder);
 
 	vec_for(name, &names) {
-		autofree char *inner = xasprintf("%s/%s", path, *name);
+		autofree char *place = xasprintf("%s/%s", folder, *name), *inner = xasprintf("%s/%s", path, *name);
 
-		if (path_exists("%s/%s/.", folder, inner))
-			list_files(folder, inner, paths);
+		if (path_exists("%s/.", place))
+			list_files(place, inner, files);
 		else
-			json_array_append_new(paths, json_text(inner));
+			json_object_set_new(files, inner, json_string_nocheck(place));
 	}
 	name_list_free(&names);
 }
 
-static bool put_file(const struct embedder *embedder, FILE *out, uint32_t number, const char *path)
+static bool put_file(const struct embedder *embedder, FILE *out, uint32_t number, const char *path,
+		     const char *place)
 {
-	autofree char *whole_path = xasprintf("%s/%s", embedder->folder, path);
 	struct error error;
 	size_t size, start = strlen(path) + 1;
 	autofree char *bytes = file_read(
-		whole_path, MIN(embedder->room * BEST_COMPRESSION, EMBED_PIECE_LIMIT / 2), &size, &error);
+		place, MIN(embedder->room * BEST_COMPRESSION, EMBED_PIECE_LIMIT / 2), &size, &error);
 
 	if (!bytes)
 		return false;
@@ -131,15 +133,18 @@ static bool put_file(const struct embedder *embedder, FILE *out, uint32_t number
 
 /* The lines for all of the files, for the caller to free; or NULL, since half of the evidence cannot be
  * judged. */
-static char *encode_files(struct embedder *embedder, size_t index, const json_t *paths)
+static char *encode_files(struct embedder *embedder, size_t index, json_t *files)
 {
 	char *text = NULL;
-	size_t size = 0, count = json_array_size(paths);
+	size_t size = 0, number = 0;
 	FILE *out = open_memstream(&text, &size);
-	bool fits = count <= FILES_A_RESULT;
+	bool fits = json_object_size(files) <= FILES_A_RESULT;
+	const char *path;
+	json_t *place;
 
-	for (size_t i = 0; fits && i < count; i++)
-		fits = put_file(embedder, out, file_number(index, i), element_text(paths, i)) &&
+	json_object_foreach(files, path, place)
+		fits = fits &&
+		       put_file(embedder, out, file_number(index, number++), path, json_string_value(place)) &&
 		       fflush(out) == 0 && size <= embedder->room;
 	fclose(out);
 	if (!fits) {
@@ -155,22 +160,26 @@ void embed_result(struct embedder *embedder, size_t index, const json_t *result)
 	if (!embedder)
 		return;
 
-	json_auto_t *piece = json_pack("[O]", result), *paths = json_array();
+	const char *name = member_text(result, "evidence"), *path;
+	bool whole = console_shows_private(), wanted = *name && verdict_is_failure(result_verdict(result));
+	autofree char *folder = xasprintf("%s/%s%s", embedder->folder, name, whole ? "" : "/" CONSOLE_COPY);
+	json_auto_t *piece = json_pack("[o]", whole ? json_deep_copy(result) : json_masked(result));
+	json_auto_t *files = json_object();
+	json_t *place;
 
-	if (verdict_is_failure(result_verdict(result)) && *member_text(result, "evidence"))
-		list_files(embedder->folder, member_text(result, "evidence"), paths);
+	if (wanted)
+		list_files(folder, name, files);
 
-	autofree char *files = encode_files(embedder, index, paths);
+	autofree char *lines = encode_files(embedder, index, files);
 
-	if (files)
-		json_array_extend(piece, paths);
+	json_object_foreach(lines ? files : NULL, path, place)
+		json_array_append_new(piece, json_string(path));
 	put_json(embedder, PIECE_RESULT, index, piece);
-	if (files)
-		fputs(files, embedder->out);
-	else
-		tap_comment(embedder->out,
-			    "The evidence of %s is not embedded: it does not fit --embed-limit",
-			    member_text(result, "name"));
+	fputs(lines ?: "", embedder->out);
+	if (!lines || (wanted && !json_object_size(files)))
+		tap_comment(embedder->out, "The evidence of %s is not embedded: %s", member_text(result, "name"),
+			    lines ? "judging it takes data that may be private; --show-private embeds it"
+				  : "it does not fit --embed-limit");
 	console_flush(embedder->out);
 }
 

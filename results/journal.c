@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/masking.h"
 #include "base/text.h"
 #include "base/twin_file.h"
 #include "results/results.h"
@@ -51,8 +52,11 @@ static void append_json(struct journal *journal, const json_t *value)
 
 static void append_result(struct journal *journal, size_t index, const json_t *result)
 {
+	/* Anybody may read this file. What is masked here is whole in the test's evidence. */
+	json_auto_t *masked = json_masked(result);
+
 	append_text(journal, index ? ",\n  " : "\n  ");
-	append_json(journal, result);
+	append_json(journal, masked);
 }
 
 static void read_results_back(struct journal *journal)

@@ -158,7 +158,7 @@ bool run_save(const json_t *run, const char *folder, struct error *error);
 json_t *journal_run(struct journal *journal);
 void journal_close(struct journal *journal);
 
-/* text_put_line() that also disarms the signals that LAVA would obey on a console. */
+/* text_put_line() that also masks what is private, unless the user asked to see it. */
 void console_put_text(FILE *out, const char *text);
 /* fflush() that also waits for a serial line, which would lose its queue if the next test locked the bus. */
 void console_flush(FILE *out);

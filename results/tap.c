@@ -9,10 +9,9 @@
 #include <string.h>
 #include <termios.h>
 
+#include "base/masking.h"
 #include "base/text.h"
 #include "results/results.h"
-
-#define LAVA_MARK "<LAVA_"
 
 static const char *const directives[VERDICT_COUNT] = {
 	[VERDICT_SKIP] = "SKIP",   [VERDICT_ERROR] = "ERROR", [VERDICT_TIMEOUT] = "TIMEOUT",
@@ -21,12 +20,9 @@ static const char *const directives[VERDICT_COUNT] = {
 
 void console_put_text(FILE *out, const char *text)
 {
-	for (const char *mark; (mark = strstr(text, LAVA_MARK)); text = mark + 1) {
-		autofree char *before = xasprintf("%.*s\\x3c", (int)(mark - text), text);
+	autofree char *masked = text_masked(text);
 
-		text_put_line(out, before);
-	}
-	text_put_line(out, text);
+	text_put_line(out, console_shows_private() ? text : masked);
 }
 
 void console_flush(FILE *out)

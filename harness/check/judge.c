@@ -208,7 +208,8 @@ static bool judge_recording(const struct evidence *evidence, const char *label, 
 	recording.kernel = spec->context;
 	holds = holds && check_lanes(&recording, spec, outcome);
 	if (!holds && outcome->verdict == VERDICT_FAIL && recording.capture) {
-		describe_damage(recording.capture, outcome);
+		if (!evidence->redacted)
+			describe_damage(recording.capture, outcome);
 		if (recording.lanes > 1 && has_unwritten_fragment(recording.capture))
 			outcome_classify(outcome, (struct symptom){ .kind = SYMPTOM_UNWRITTEN_FRAGMENT });
 	}

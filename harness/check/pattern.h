@@ -5,7 +5,9 @@
 #include "harness/capture/capture.h"
 #include "harness/test/outcome.h"
 
-/* Adds a detail that starts with "pattern: " if all bytes are the same or a data bit is stuck. */
+#define PATTERN_DETAIL "pattern: "
+
+/* Adds a detail that starts with PATTERN_DETAIL if all bytes are the same or a data bit is stuck. */
 void describe_damage(const struct capture *capture, struct outcome *outcome);
 /*
  * Whether a CPU's later fragment ends in bytes that were never written, as many as it would lack if the

@@ -93,6 +93,17 @@ const struct tracer *recording_tracer(const struct recording *recording, int cpu
 	return NULL;
 }
 
+const struct tracer *recording_tracer_in(const struct recording *recording, size_t lane,
+					 const struct fragment *fragment)
+{
+	int cpu = recording->hops ? fragment->cpu : recording_cpu(recording, lane);
+
+	/* Raw trace has no IDs, so each CPU has a buffer of its own. */
+	if (recording->lanes > 1 && !fragment->formatted && fragment->cpu != cpu)
+		return NULL;
+	return recording_tracer(recording, cpu);
+}
+
 struct workload recording_workload(const struct recording *recording, size_t lane)
 {
 	const struct trial_facts *facts = recording->facts;
@@ -158,17 +169,13 @@ bool recording_decode(const struct recording *recording, size_t lane, const stru
 	struct etm_client client = {
 		.read_code = read_code, .element = forward, .context = &pass, .trust_program = true
 	};
-	const struct tracer *own = recording_tracer(recording, recording_cpu(recording, lane)),
-			    *current = NULL;
+	const struct tracer *current = NULL;
 	struct etm_decoder *decoder = NULL;
 
 	vec_for(fragment, &recording->capture->fragments) {
-		const struct tracer *tracer =
-			recording->hops ? recording_tracer(recording, fragment->cpu) : own;
+		const struct tracer *tracer = recording_tracer_in(recording, lane, fragment);
 
-		/* Raw trace has no IDs, so each CPU has a buffer of its own. */
-		if (recording->lanes > 1 && !fragment->formatted &&
-		    fragment->cpu != recording_cpu(recording, lane))
+		if (!tracer && !recording->hops)
 			continue;
 		visitor->fragment(visitor->context, fragment);
 		if (!fragment->size || !tracer)

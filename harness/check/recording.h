@@ -33,6 +33,9 @@ uint64_t recording_bytes(const struct recording *recording);
 int recording_cpu(const struct recording *recording, size_t route);
 /* NULL if the capture does not describe that CPU. */
 const struct tracer *recording_tracer(const struct recording *recording, int cpu);
+/* The tracer whose share of the fragment belongs to that workload; NULL if none does. */
+const struct tracer *recording_tracer_in(const struct recording *recording, size_t lane,
+					 const struct fragment *fragment);
 struct workload recording_workload(const struct recording *recording, size_t lane);
 
 typedef void element_visitor(void *context, const struct element *element);

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/masking.h"
 #include "base/text.h"
 #include "harness/cli/command.h"
 #include "harness/diagnose/suspects.h"
@@ -122,9 +123,11 @@ static json_t *check_folder(const char *folder, struct error *error)
 
 static int check_main(int argc, char **argv)
 {
+	static const struct option options[] = { { "show-private", no_argument, NULL, 'p' }, { 0 } };
 	struct error error;
 
-	command_next_option(argc, argv, "", (const struct option[]){ { 0 } });
+	while (command_next_option(argc, argv, "", options) != -1)
+		console_show_private();
 	if (argc - optind != 1)
 		return complain("check needs one folder, a run's or a test's; see 'csroute check --help'");
 
@@ -142,7 +145,8 @@ static const struct command command = {
 	.name = "check",
 	.position = 6,
 	.purpose = "Judge a run's or a test's saved evidence again, on any machine",
-	.usage = "DIR",
+	.usage = "DIR [--show-private]",
+	.options = "  --show-private  print kernel addresses and register dumps as they are\n",
 	.main = check_main,
 };
 REGISTER_COMMAND(command);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "results/diff.h"
+#include "base/text.h"
 #include "harness/cli/command.h"
 
 enum format {
@@ -28,7 +29,7 @@ static int diff_main(int argc, char **argv)
 	json_auto_t *diff = diff_runs(old, new);
 
 	if (format == FORMAT_JSON) {
-		json_dumpf(diff, stdout, JSON_INDENT(2));
+		json_put(stdout, diff, JSON_INDENT(2));
 		putchar('\n');
 	} else {
 		diff_write_text(stdout, diff);

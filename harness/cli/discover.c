@@ -67,7 +67,7 @@ static void print(const struct wiring *wiring, bool as_json)
 	json_auto_t *json = wiring_to_json(wiring);
 
 	if (as_json) {
-		json_dumpf(json, stdout, JSON_INDENT(2));
+		json_put(stdout, json, JSON_INDENT(2));
 		putchar('\n');
 		return;
 	}

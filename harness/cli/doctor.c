@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include "base/text.h"
 #include "harness/cli/command.h"
 #include "harness/cli/inspect.h"
 #include "paths/show.h"
@@ -36,7 +37,7 @@ static int doctor_main(int argc, char **argv)
 	if (inspection.format == FORMAT_JSON) {
 		json_auto_t *json = topology_to_json(topology);
 
-		json_dumpf(json, stdout, JSON_INDENT(2));
+		json_put(stdout, json, JSON_INDENT(2));
 		putchar('\n');
 	} else {
 		write_text(topology, inspection.all);

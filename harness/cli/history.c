@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "results/history.h"
+#include "base/text.h"
 #include "harness/cli/command.h"
 
 static bool add_run(void *history, const char *name, json_t *run, size_t count, struct error *error)
@@ -10,7 +11,7 @@ static bool add_run(void *history, const char *name, json_t *run, size_t count, 
 
 static void write_json(FILE *out, const json_t *report)
 {
-	json_dumpf(report, out, JSON_INDENT(1) | JSON_REAL_PRECISION(4));
+	json_put(out, report, JSON_INDENT(1) | JSON_REAL_PRECISION(4));
 	fputc('\n', out);
 }
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include "base/text.h"
 #include "harness/cli/command.h"
 #include "harness/cli/inspect.h"
 #include "paths/show.h"
@@ -19,7 +20,7 @@ static int paths_main(int argc, char **argv)
 	if (inspection.format == FORMAT_JSON) {
 		json_auto_t *json = topology_to_json(inspection.topology);
 
-		json_dumpf(json, stdout, JSON_INDENT(2));
+		json_put(stdout, json, JSON_INDENT(2));
 		putchar('\n');
 	} else if (inspection.format == FORMAT_DOT) {
 		topology_write_dot(stdout, inspection.topology);

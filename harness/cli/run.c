@@ -4,6 +4,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/masking.h"
 #include "base/random.h"
 #include "base/text.h"
 #include "harness/cli/command.h"
@@ -118,7 +119,7 @@ static bool take_value(struct request *request, int option)
 
 static bool parse(struct request *request, int argc, char **argv)
 {
-	static int all, cover, dry_run, keep, strict, bisect, lava, embed, stop_on_failure;
+	static int all, cover, dry_run, keep, strict, bisect, lava, embed, show_private, stop_on_failure;
 	static const struct option options[] = {
 		{ "all", no_argument, &all, 1 },
 		{ "cover", no_argument, &cover, 1 },
@@ -128,6 +129,7 @@ static bool parse(struct request *request, int argc, char **argv)
 		{ "bisect", no_argument, &bisect, 1 },
 		{ "lava", no_argument, &lava, 1 },
 		{ "embed", no_argument, &embed, 1 },
+		{ "show-private", no_argument, &show_private, 1 },
 		{ "stop-on-failure", no_argument, &stop_on_failure, 1 },
 		{ "cpu", required_argument, NULL, 'c' },
 		{ "sink", required_argument, NULL, 's' },
@@ -165,6 +167,8 @@ static bool parse(struct request *request, int argc, char **argv)
 	request->options.bisect = bisect;
 	request->options.lava = lava;
 	request->options.embed |= embed;
+	if (show_private)
+		console_show_private();
 	request->options.stop_on_failure = stop_on_failure;
 	if (valid && count_other_boards(request) > dry_run)
 		return error_set(&request->error,
@@ -419,6 +423,7 @@ static const struct command command = {
 		"  --lava            also print each result as a LAVA signal\n"
 		"  --embed           also print the results and evidence, for 'csroute extract'\n"
 		"  --embed-limit KIB print at most this much evidence; 256 by default\n"
+		"  --show-private    let the console have kernel text, kernel addresses and others' trace\n"
 		"  --ptt-stimulus COMMAND\n"
 		"                    makes PCIe traffic for the ptt case, on $CSROUTE_PTT_DEVICE\n"
 		"  -o DIR            where results.json and the evidence go; a new dated folder by default\n",

@@ -141,7 +141,7 @@ static void write_json(struct decoding *decoding)
 		decoding->long_list.write(decoding);
 		fputs("\n  ],", decoding->out);
 	}
-	json_dumpf(decoding->json, decoding->out, JSON_INDENT(2) | JSON_EMBED);
+	json_put(decoding->out, decoding->json, JSON_INDENT(2) | JSON_EMBED);
 	fputs("}\n", decoding->out);
 }
 

@@ -48,6 +48,20 @@ void frame_unpack(const uint8_t *packed, uint8_t *id, struct frame *frame)
 	*id = current;
 }
 
+void frame_repack(uint8_t *packed, const struct frame *frame)
+{
+	uint8_t *extras = &packed[FRAME_SIZE - 1];
+
+	for (unsigned at = 0, next = 0; next < frame->count; at++) {
+		if (at % 2) {
+			packed[at] = frame->bytes[next++];
+		} else if (!(packed[at] & 1)) {
+			packed[at] = frame->bytes[next] & ~1;
+			*extras = (*extras & ~(1 << at / 2)) | (frame->bytes[next++] & 1) << at / 2;
+		}
+	}
+}
+
 void etm_count_ids(const struct fragment *fragment, uint64_t bytes[TRACE_IDS])
 {
 	struct frame frame;

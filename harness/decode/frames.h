@@ -15,3 +15,5 @@ bool frame_changes_id(const uint8_t *packed);
 
 /* `id` is the trace ID in force, before the frame and after it. A barrier holds nothing, and makes it 0. */
 void frame_unpack(const uint8_t *packed, uint8_t *id, struct frame *frame);
+/* Puts other bytes in the places of those that frame_unpack() gave. The IDs stay as they are. */
+void frame_repack(uint8_t *packed, const struct frame *frame);

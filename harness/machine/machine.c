@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/masking.h"
 #include "base/text.h"
 #include "harness/machine/pmu.h"
 
@@ -79,12 +80,13 @@ json_t *machine_describe(const struct topology *topology)
 {
 	autofree char *model = attribute_text(TREE "/model") ?: attribute_text(SMBIOS "/product_name");
 	autofree char *command_line = attribute_text("/proc/cmdline");
+	autofree char *masked = command_line ? text_masked(command_line) : NULL;
 	struct utsname names;
 
 	uname(&names);
 	return json_pack("{s:o, s:o, s:o, s:b, s:o, s:o, s:i, s:o}", "kernel", json_text(names.release),
 			 "machine", json_text(names.machine), "model", json_text(model), "virtual",
 			 is_virtual_board(), "kernel_build", json_text(names.version), "kernel_command_line",
-			 json_text(command_line), "page_size", getpagesize(), "id_registers",
+			 json_text(masked), "page_size", getpagesize(), "id_registers",
 			 id_registers(topology));
 }

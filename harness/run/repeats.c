@@ -3,8 +3,10 @@
 
 #include <string.h>
 
+#include "base/masking.h"
 #include "base/text.h"
 #include "harness/run/conclude.h"
+#include "harness/run/console_copy.h"
 #include "harness/run/isolate.h"
 #include "harness/test/evidence_folder.h"
 #include "harness/workload/layout.h"
@@ -109,7 +111,7 @@ static void add_instructions(struct evidence *evidence)
 					"\n# Repeat the test:\n%s\n%s",
 					evidence->repeat.csroute, perf ? with_perf : "");
 
-	evidence_add_bytes(evidence, "repeat.txt", text, strlen(text));
+	evidence_add_bytes(evidence, INSTRUCTIONS_FILE, text, strlen(text));
 }
 
 static bool save(const evidence_list *attempts, const char *run_folder, struct error *error)
@@ -142,6 +144,15 @@ static void keep_evidence(const evidence_list *attempts, const struct repeat_opt
 	result_add_detail(result, "the evidence could not be saved: %s", error.text);
 	if (!verdict_is_failure(result_verdict(result)))
 		result_set_verdict(result, VERDICT_ERROR);
+}
+
+static void copy_for_console(const struct repeat_options *options, const json_t *result)
+{
+	const char *name = member_text(result, "evidence");
+	autofree char *folder = xasprintf("%s/%s", options->folder, name);
+
+	if (options->embeds && !console_shows_private() && *name && verdict_is_failure(result_verdict(result)))
+		console_copy_make_isolated(folder);
 }
 
 /* Of several repeats, the first of those that show least speaks for the test. */
@@ -213,6 +224,7 @@ json_t *repeats_run(struct rounds *rounds, const struct test *test, const struct
 	if (!chosen || (tally.runs < options->repeats && !verdict_is_failure(result_verdict(chosen))))
 		return NULL;
 	report(&tally, chosen);
+	copy_for_console(options, chosen);
 	return json_incref(chosen);
 }
 

@@ -10,7 +10,7 @@ struct repeat_options {
 	const struct policy *policy;
 	const char *folder; /* of the run */
 	unsigned repeats;
-	bool keeps_all;
+	bool keeps_all, embeds;
 };
 
 /* NULL if a signal came before there was anything to report. */

@@ -127,6 +127,7 @@ static json_t *run_test(struct runner *runner, const struct test *test)
 		.folder = runner->folder,
 		.repeats = options->repeats,
 		.keeps_all = options->keep,
+		.embeds = options->embed,
 	};
 	struct test skipped = *test;
 

@@ -13,6 +13,7 @@ struct test_case;
 
 #define MAIN_TRIAL "main"
 #define WORKLOAD_FILE "workload"
+#define INSTRUCTIONS_FILE "repeat.txt"
 
 enum refused_step {
 	REFUSED_OPEN,
@@ -147,6 +148,9 @@ struct evidence {
 	char *not_restored;
 	struct log_facts kernel_log;
 	struct software_facts software;
+
+	bool redacted;      /* it is the copy for the console, with the workload's own trace and no more */
+	name_list patterns; /* in such a copy: the details that only the whole trace shows */
 
 	VEC(struct trial_facts *) trials;
 	VEC(struct pmu_recording_facts) recordings;

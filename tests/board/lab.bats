@@ -38,12 +38,14 @@ setup() {
 	expect_equal "$(grep -c 'ID=route.cpu3.*RESULT=fail' <<<"$output")" 2
 }
 
-@test "the console alone gives the run's own folder, however the lab saves it" {
+@test "the console alone gives the run's results and its copy of the evidence, however the lab saves it" {
 	recall lab/lava
 	for filter in "${LOG_FILTERS[@]}"; do
 		$filter <"$files/lava.stdout" >"$filter.log"
 		run -0 "$CSROUTE" extract "$filter.log" -o "$filter"
-		diff -r -x results.json "$files/lava" "$filter"
+		for test in route.cpu3.20010000-etf route.cpu3.20070000-etr; do
+			diff -r "$files/lava/$test/console" "$filter/$test"
+		done
 		diff <(jq -S . "$files/lava/results.json") <(jq -S . "$filter/results.json")
 	done
 	[[ -s cat/route.cpu3.20070000-etr/perf.data ]]

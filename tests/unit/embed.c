@@ -27,7 +27,7 @@ static struct printed print_run(const char *evidence, size_t limit)
 				 "topology", "devices", "planned_tests", "results", "suspects", "account",
 				 "running", "complete", false)
 	};
-	autofree char *folder = xasprintf("%s/run/%s", unit_scratch(), evidence),
+	autofree char *folder = xasprintf("%s/run/%s/" CONSOLE_COPY, unit_scratch(), evidence),
 		      *path = xasprintf("%s/perf.data", folder);
 	autofree char *run_folder = xasprintf("%s/run", unit_scratch());
 	const json_t *names = json_object_get(printed.run, "planned_tests");

@@ -80,6 +80,9 @@ struct etm_packet {
 	const uint8_t *bytes;
 	uint32_t size;
 	const char *text;
+	/* Of ETMv4 and ETE: what is in force after the packet. */
+	uint64_t address;
+	uint32_t context_id, vmid;
 };
 
 /* Totals over all that a decoder was given. */

@@ -12,6 +12,13 @@ static void list_packet(struct etm_decoder *decoder, struct etm_packet packet, c
 	protocol_describe_packet(decoder->tracer.protocol, from, text, sizeof(text));
 	pthread_mutex_unlock(&opencsd_lock);
 	packet.text = text;
+	if (!protocol_is_32_bit(decoder->tracer.protocol)) {
+		const ocsd_etmv4_i_pkt *etmv4 = from;
+
+		packet.address = etmv4->v_addr.val;
+		packet.context_id = etmv4->context.ctxtID;
+		packet.vmid = etmv4->context.VMID;
+	}
 	decoder->client.packet(decoder->client.context, &packet);
 }
 
@@ -76,7 +83,7 @@ void decoder_on_packet(const void *context, const ocsd_datapath_op_t operation, 
 	if (decoder->client.packet && is_new)
 		list_packet(
 			decoder,
-			(struct etm_packet){ kind, decoder_file_offset(decoder, index), bytes, size, NULL },
+			(struct etm_packet){ .kind = kind, .offset = decoder_file_offset(decoder, index), .bytes = bytes, .size = size },
 			packet);
 
 	bool in_sync = follow_sync(decoder, index, kind, bytes, size);

@@ -88,7 +88,7 @@ static void stream_entries(struct decoding *decoding)
 			json_auto_t *json = entry_json(fragment, &entry);
 
 			fprintf(decoding->out, "%s\n    ", separator);
-			json_dumpf(json, decoding->out, 0);
+			json_put(decoding->out, json, 0);
 			separator = ",";
 		}
 	}
