@@ -28,7 +28,7 @@ build/host/vboard/model.so: $(call objects,model,$(MODEL_SOURCES))
 build/model/unit: $(call objects,sanitized,$(MODEL_TEST_SOURCES) tests/unit/unit.c $(wildcard base/*.c))
 	$(call say,LD,$@)
 	$(Q)mkdir -p $(@D)
-	$(Q)$(CC) $(SANITIZE) $^ -lopencsd_c_api -ljansson -lglib-2.0 -lfdt -o $@
+	$(Q)$(CC) $(SANITIZE) $^ -lopencsd_c_api -ljansson -lz -lglib-2.0 -lfdt -o $@
 
 build/model/%.dtb: tests/model/%.dts fixtures/boards/parts.dtsi | build/packages/host build/packages/vboard
 	$(compile_tree)

@@ -19,12 +19,12 @@ vboard: build/host/csroute-vboard $(VBOARD_PROGRAMS) $(VBOARD_DATA)
 
 build/host/csroute-vboard: $(call objects,host,$(LAUNCHER_SOURCES) $(wildcard base/*.c))
 	$(call say,LD,$@)
-	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) $^ -lelf -lfdt -ljansson -o $@
+	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) $^ -lelf -lfdt -ljansson -lz -o $@
 
 $(VBOARD_HOME)/init: $(call objects,arm64,$(wildcard fixtures/vboard/guest/*.c base/*.c))
 	$(call say,LD,$@)
 	$(Q)mkdir -p $(@D)
-	$(Q)$(CROSS_COMPILE)gcc $(ARM64_FLAGS) -static -s $^ -ljansson -o $@
+	$(Q)$(CROSS_COMPILE)gcc $(ARM64_FLAGS) -static -s $^ -ljansson -lz -o $@
 
 $(VBOARD_HOME)/csroute: build/arm64/csroute
 $(VBOARD_HOME)/fetch: $(FETCH)

@@ -9,9 +9,11 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/input_file.h"
 
 #define TABLE_LIMIT (16 << 20)
 #define LISTING_LIMIT (256 << 20)
+#define DEEPEST_FOLDER 2
 #define HEADER_SIZE 36
 #define MADT_HEADER_SIZE 44
 
@@ -33,24 +35,43 @@ static uint32_t field(const uint8_t *bytes, size_t size, size_t offset, size_t w
 	return value;
 }
 
+static bool has_signature(const uint8_t *table, const char *signature)
+{
+	return strncmp((const char *)table, signature, strlen(signature)) == 0;
+}
+
+static bool has_aml(const uint8_t *table)
+{
+	return has_signature(table, "DSDT") || has_signature(table, "SSDT");
+}
+
+static bool is_needed(const uint8_t *table)
+{
+	return has_aml(table) || has_signature(table, "APIC");
+}
+
 static bool check_table(const uint8_t *table, size_t size, const char *path, struct error *error)
 {
 	size_t stated = field(table, size, 4, 4);
 	uint8_t sum = 0;
 
-	if (strstr((const char *)table, "DefinitionBlock"))
-		return error_set(error, "%s: ASL source; compile it first with iasl", path);
+	/* The root pointer has no table's header. */
+	if (has_signature(table, "RSD PTR "))
+		return true;
 	if (strstr((const char *)table, " @ 0x"))
 		return error_set(error, "%s: the text of acpidump; unpack it first with 'acpixtract -a'",
 				 path);
+	if (strstr((const char *)table, "DefinitionBlock"))
+		return error_set(error, "%s: ASL source; compile it first with iasl", path);
 	if (size < HEADER_SIZE || !isupper(table[0]) || stated < HEADER_SIZE || stated > TABLE_LIMIT)
-		return error_set(error, "%s: not an ACPI table", path);
+		return (is_needed(table) || !input_is_other_kind(path, table, size, error)) &&
+		       error_set(error, "%s: not an ACPI table", path);
 	if (size < stated)
 		return error_set(error, "%s: the table is cut short: %zu of %zu bytes", path, size, stated);
 	for (size_t i = 0; i < stated; i++)
 		sum += table[i];
-	/* The FACS has no checksum. */
-	return !sum || memcmp(table, "FACS", 4) == 0 ||
+	/* The FACS has no checksum, and firmware changes some other tables after it has summed them. */
+	return !sum || !is_needed(table) ||
 	       error_set(error, "%s: the table is damaged: its checksum is wrong", path);
 }
 
@@ -74,9 +95,17 @@ static bool read_madt(struct acpi_tables *tables, const uint8_t *table, size_t s
 	return true;
 }
 
+/* The tables with AML, unpacked, in files that acpiexec inherits. */
+struct aml_files {
+	name_list paths;
+	VEC(int) fds;
+	char *first_name;
+};
+
 /* The AML that it runs reaches no hardware, and a loop that waits for some ends after a second. */
-static char *interpret(const name_list *files, struct error *error)
+static char *interpret(const struct aml_files *aml, struct error *error)
 {
+	const name_list *files = &aml->paths;
 	static const char *const options[] = { "acpiexec", "-di", "-dt", "-r", "-to", "1" };
 	autofree const char **argv = xcalloc(ARRAY_SIZE(options) + files->count + 1, sizeof(*argv));
 	int commands = memfd_create("commands", MFD_CLOEXEC), output = memfd_create("listing", MFD_CLOEXEC),
@@ -107,7 +136,7 @@ static char *interpret(const name_list *files, struct error *error)
 	    (status || strstr(listing, "table load failures") || !strstr(listing, "Executing all"))) {
 		const char *first = strstr(listing, "Error") ?: "it gave no reason";
 
-		error_set(error, "acpiexec cannot load the AML of %s%s: %.*s", files->items[0],
+		error_set(error, "acpiexec cannot load the AML of %s%s: %.*s", aml->first_name,
 			  files->count > 1 ? " and the others" : "", (int)strcspn(first, "\n"), first);
 		free(listing);
 		return NULL;
@@ -115,35 +144,77 @@ static char *interpret(const name_list *files, struct error *error)
 	return listing;
 }
 
-static bool take_table(struct acpi_tables *tables, const char *path, name_list *with_aml, struct error *error)
+static bool keep_aml(struct aml_files *aml, const uint8_t *table, size_t size, const char *path,
+		     struct error *error)
 {
-	size_t size;
-	autofree uint8_t *table = (uint8_t *)file_read(path, TABLE_LIMIT, &size, error);
+	int fd = memfd_create("table", 0);
 
+	vec_push(&aml->fds, fd);
+	vec_push(&aml->paths, xasprintf("/proc/self/fd/%d", fd));
+	aml->first_name = aml->first_name ?: xstrdup(path);
+	return (fd >= 0 && write_all(fd, table, size)) ||
+	       error_set(error, "%s: cannot be kept in memory: %m", path);
+}
+
+static bool take_path(struct acpi_tables *tables, const char *path, int depth, struct aml_files *aml,
+		      struct error *error);
+
+/* In /sys/firmware/acpi/tables, dynamic/ has the tables that were loaded later, and data/ has no table. */
+static bool take_folder(struct acpi_tables *tables, const char *path, int depth, struct aml_files *aml,
+			struct error *error)
+{
+	if (access(path, R_OK) != 0)
+		return error_set(error, "%s: %m", path);
+
+	name_list names = depth < DEEPEST_FOLDER ? folder_list("%s", path) : (name_list){ 0 };
+	bool sound = true;
+
+	vec_for(name, &names) {
+		autofree char *inner = xasprintf("%s/%s", path, *name);
+
+		sound = sound && (strcmp(*name, "data") == 0 || take_path(tables, inner, depth + 1, aml, error));
+	}
+	name_list_free(&names);
+	return sound;
+}
+
+/* A file that the user named has to be a table. A folder may hold anything besides. */
+static bool take_path(struct acpi_tables *tables, const char *path, int depth, struct aml_files *aml,
+		      struct error *error)
+{
+	if (*path && path_exists("%s/.", path))
+		return take_folder(tables, path, depth, aml, error);
+
+	size_t size;
+	autofree uint8_t *table = (uint8_t *)input_read(path, TABLE_LIMIT, &size, error);
+
+	if (table && depth && !is_needed(table))
+		return true;
 	if (!table || !check_table(table, size, path, error))
 		return false;
-	if (memcmp(table, "APIC", 4) == 0)
+	if (has_signature(table, "APIC"))
 		return read_madt(tables, table, field(table, size, 4, 4), path, error);
-	/* A name that begins with a dash would be an option. */
-	if (memcmp(table, "DSDT", 4) == 0 || memcmp(table, "SSDT", 4) == 0)
-		vec_push(with_aml, xasprintf("%s%s", *path == '-' ? "./" : "", path));
-	return true;
+	return !has_aml(table) || keep_aml(aml, table, size, path, error);
 }
 
 bool acpi_tables_load(struct acpi_tables *tables, char *const *paths, size_t count, struct error *error)
 {
-	name_list with_aml = { 0 };
+	struct aml_files aml = { 0 };
 	autofree char *listing = NULL;
 	bool sound = true;
 
 	*tables = (struct acpi_tables){ 0 };
 	for (size_t i = 0; sound && i < count; i++)
-		sound = take_table(tables, paths[i], &with_aml, error);
-	if (sound && with_aml.count)
-		listing = interpret(&with_aml, error);
+		sound = take_path(tables, paths[i], 0, &aml, error);
+	if (sound && aml.paths.count)
+		listing = interpret(&aml, error);
 	else if (sound)
 		error_set(error, "--acpi: none of the tables is a DSDT or an SSDT");
-	name_list_free(&with_aml);
+	vec_for(fd, &aml.fds)
+		close(*fd);
+	vec_free(&aml.fds);
+	name_list_free(&aml.paths);
+	free(aml.first_name);
 	if (listing)
 		tables->devices = acpi_parse_listing(listing);
 	return listing;

@@ -18,7 +18,7 @@ struct acpi_tables {
 	json_t *devices;           /* as acpi_parse_listing() gives them */
 };
 
-/* Call acpi_tables_free() whatever it returns. Tables of other kinds are passed over. */
+/* Call acpi_tables_free() whatever it returns. A path may be a folder. Other tables are passed over. */
 bool acpi_tables_load(struct acpi_tables *tables, char *const *paths, size_t count, struct error *error);
 void acpi_tables_free(struct acpi_tables *tables);
 

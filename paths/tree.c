@@ -6,37 +6,13 @@
 
 #include "base/file.h"
 #include "paths/build.h"
+#include "paths/tree_file.h"
 
-#define TREE_LIMIT (16 << 20)
 #define PATH_LIMIT 1024
 
 static int by_phandle(const void *left, const void *right)
 {
 	return COMPARE((*(struct node *const *)left)->phandle, (*(struct node *const *)right)->phandle);
-}
-
-static bool check_structure(const void *fdt, size_t size, const char *path, struct error *error)
-{
-	if (size < sizeof(fdt32_t) || fdt_magic(fdt) != FDT_MAGIC)
-		return error_set(error, "%s: %s", path,
-				 !size ? "empty, where a device tree was expected"
-				 : strstr(fdt, "/dts-v1/")
-					 ? "device tree source; compile it first with 'dtc -O dtb'"
-					 : "not a flattened device tree (wrong magic number)");
-	if (size < sizeof(struct fdt_header))
-		return error_set(error, "%s: the device tree is cut short within its header", path);
-	if (size < fdt_totalsize(fdt))
-		return error_set(error, "%s: the device tree is cut short: %zu of %" PRIu32 " bytes", path,
-				 size, fdt_totalsize(fdt));
-	/* Before version 16 nodes bore whole paths, and libfdt's check crashes on one that does not. */
-	if (fdt_version(fdt) < 16)
-		return error_set(error, "%s: device tree format %" PRIu32 " is too old; convert it with dtc",
-				 path, fdt_version(fdt));
-
-	int status = fdt_check_full(fdt, size);
-
-	return status == 0 ||
-	       error_set(error, "%s: the device tree is damaged (%s)", path, fdt_strerror(status));
 }
 
 static bool is_available(const struct node *node)
@@ -48,10 +24,10 @@ static bool is_available(const struct node *node)
 
 bool tree_load(struct tree *tree, const char *path, struct error *error)
 {
-	size_t size, count = 0;
+	size_t count = 0;
 
-	*tree = (struct tree){ .fdt = file_read(path, TREE_LIMIT, &size, error) };
-	if (!tree->fdt || !check_structure(tree->fdt, size, path, error))
+	*tree = (struct tree){ .fdt = tree_file_read(path, error) };
+	if (!tree->fdt)
 		return false;
 	for (int depth = -1, offset = -1;
 	     (offset = fdt_next_node(tree->fdt, offset, &depth)) >= 0 && depth >= 0;)

@@ -3,7 +3,9 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/input_file.h"
 #include "base/text.h"
+#include "results/embed_format.h"
 #include "results/log_runs.h"
 
 #define RESULTS_SIZE_LIMIT ((size_t)256 << 20)
@@ -45,7 +47,25 @@ static json_t *run_parse(const char *text, size_t size, const char *path, struct
 
 static bool is_results_file(const char *path)
 {
-	return strcasecmp(strrchr(path, '.') ?: "", ".json") == 0;
+	const char *ending = strcasestr(basename(path), ".json") ?: "";
+
+	return strcasecmp(ending, ".json") == 0 || strcasecmp(ending, ".json.gz") == 0;
+}
+
+/* Leaves the parser's error in place if the file was meant as results. */
+static void explain_other_file(const char *path, const char *text, size_t size, struct error *error)
+{
+	bool is_json = text[byte_order_mark_length(text)] == '{';
+
+	if (is_json && size > RESULTS_SIZE_LIMIT)
+		error_set(error, "%s: larger than the limit of %zu MiB", path, RESULTS_SIZE_LIMIT >> 20);
+	else if (is_json && strcmp(basename(path), "evidence.json") == 0)
+		error_set(error, "%s: the facts of one test; give its folder to 'csroute check'", path);
+	else if (is_json || !size || (!strstr(text, EMBED_MARK "~") && input_is_other_kind(path, text, size, error)))
+		return;
+	else if (!is_results_file(path))
+		error_set(error, "%s: not valid JSON, and not the log of a 'csroute run --embed'%s", path,
+			  strstr(text, "TAP version") ? "; for a run without --embed, give its folder" : "");
 }
 
 /* Leaves `*run` NULL and returns the log if the file is one. With neither, there is an error. */
@@ -53,7 +73,7 @@ static struct log *open_file(const char *path, json_t **run, struct error *error
 {
 	size_t size;
 	autofree char *text =
-		file_read(path, is_results_file(path) ? RESULTS_SIZE_LIMIT : LOG_SIZE_LIMIT, &size, error);
+		input_read(path, is_results_file(path) ? RESULTS_SIZE_LIMIT : LOG_SIZE_LIMIT, &size, error);
 
 	*run = text && size <= RESULTS_SIZE_LIMIT ? run_parse(text, size, path, error) : NULL;
 	if (!text || *run)
@@ -66,8 +86,8 @@ static struct log *open_file(const char *path, json_t **run, struct error *error
 		return log;
 	if (count)
 		error_set(error, "%s: holds more than the limit of %d runs", path, MOST_RUNS_IN_A_LOG);
-	else if (size > RESULTS_SIZE_LIMIT || (size && !is_results_file(path) && *text != '{'))
-		error_set(error, "%s: not valid JSON, and not the log of a 'csroute run --embed'", path);
+	else
+		explain_other_file(path, text, size, error);
 	log_free(log);
 	return NULL;
 }
@@ -101,10 +121,16 @@ static size_t split_run_number(char *path)
 	return number;
 }
 
+static char *results_in(const char *folder)
+{
+	bool is_gzipped = !path_exists("%s/" RESULTS_FILE, folder) && path_exists("%s/" RESULTS_FILE ".gz", folder);
+
+	return xasprintf("%s/" RESULTS_FILE "%s", folder, is_gzipped ? ".gz" : "");
+}
+
 bool runs_load(const char *path, run_visitor *visit, void *context, struct error *error)
 {
-	autofree char *file =
-		*path && path_exists("%s/.", path) ? xasprintf("%s/" RESULTS_FILE, path) : xstrdup(path);
+	autofree char *file = *path && path_exists("%s/.", path) ? results_in(path) : xstrdup(path);
 	size_t wanted = split_run_number(file);
 	json_auto_t *plain = NULL;
 	struct log *log = open_file(file, &plain, error);

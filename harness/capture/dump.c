@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "harness/capture/dump.h"
 
+#include <ctype.h>
+
+#include "base/input_file.h"
 #include "base/text.h"
 #include "harness/capture/image.h"
 #include "harness/capture/perf_format.h"
@@ -9,6 +12,7 @@
 
 #define REGISTERS_LIMIT (16 << 20)
 #define MIN_PAGE_SIZE 4096
+#define TEXT_SAMPLE 4096
 
 static void add_mapping(struct capture *capture, const char *path, uint64_t start, uint64_t size,
 			uint64_t file_offset)
@@ -76,11 +80,23 @@ static bool read_registers(struct capture *capture, const struct dump_request *r
 	if (!request->registers)
 		return true;
 
-	autofree char *text = file_read(request->registers, REGISTERS_LIMIT, &size, error);
+	autofree char *text = input_read(request->registers, REGISTERS_LIMIT, &size, error);
 
 	if (text && strlen(text) != size)
-		return error_set(error, "%s: holds a NUL byte; save it as UTF-8 text", request->registers);
+		return !input_is_other_kind(request->registers, text, size, error) &&
+		       error_set(error, "%s: holds a NUL byte; save it as UTF-8 text", request->registers);
 	return text && registers_from_text(capture, request->registers, text, error);
+}
+
+/* A TRBE's padding reads as letters, but makes no lines. */
+static bool is_text(struct mapped_file file)
+{
+	size_t size = MIN(file.size, TEXT_SAMPLE);
+
+	for (size_t i = 0; i < size; i++)
+		if (!isprint(file.bytes[i]) && !isspace(file.bytes[i]))
+			return false;
+	return size && memchr(file.bytes, '\n', size);
 }
 
 static bool read_dump(struct capture *capture, const struct dump_request *request, struct error *error)
@@ -97,6 +113,11 @@ static bool read_dump(struct capture *capture, const struct dump_request *reques
 	vec_push(&capture->files, file);
 	if (file.size >= strlen(PERF_MAGIC) && memcmp(file.bytes, PERF_MAGIC, strlen(PERF_MAGIC)) == 0)
 		return error_set(error, "%s: a perf.data file; leave out --raw", capture->path);
+	if (input_is_other_kind(capture->path, file.bytes, file.size, error))
+		return false;
+	if (is_text(file))
+		return error_set(error, "%s: is text, and no sink's bytes; 'xxd -r' turns a hex dump into them",
+				 capture->path);
 	vec_push(&capture->fragments,
 		 (struct fragment){
 			 .bytes = file.bytes, .size = file.size, .formatted = true, .cpu = -1, .tid = -1 });

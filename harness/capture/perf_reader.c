@@ -7,6 +7,7 @@
 #include <stddef.h>
 #include <stdio.h>
 
+#include "base/input_file.h"
 #include "base/text.h"
 
 enum {
@@ -34,13 +35,12 @@ static bool read_header(struct reader *reader, struct error *error)
 		return error_set(error, "%s: the file is empty", path);
 	if (opens_with(file, "2ELIFREP"))
 		return error_set(error, "%s: recorded on a big-endian machine, which is not supported", path);
-	if (opens_with(file, "\x1f\x8b") || opens_with(file, "\x28\xb5\x2f\xfd") ||
-	    opens_with(file, "\xfd\x37zXZ") || opens_with(file, "BZh") || opens_with(file, "PK\3\4"))
-		return error_set(error, "%s: a compressed archive; unpack it first", path);
+	if (!opens_with(file, PERF_MAGIC) && input_is_other_kind(path, file.bytes, file.size, error))
+		return false;
 	if (!opens_with(file, PERF_MAGIC))
 		return error_set(error,
 				 "%s: neither a perf.data file nor a snapshot folder; for a bare dump of a "
-				 "sink, give --raw",
+				 "sink or of an SPE buffer, give --raw",
 				 path);
 	memcpy(&reader->header, file.bytes, MIN(file.size, sizeof(reader->header)));
 	reader->is_pipe = file.size >= PIPE_HEADER_SIZE && reader->header.size == PIPE_HEADER_SIZE;

@@ -4,7 +4,9 @@
 #include "base/text.h"
 #include "harness/capture/dump.h"
 #include "harness/capture/reader.h"
+#include "harness/capture/register_text.h"
 
+#define SEPARATORS ":=, \t"
 #define ETMIDR_PTM 0x300
 #define TRCDEVARCH_ETE 0x5a13
 /* A TRCIDR1 with this version leaves it to TRCDEVARCH. */
@@ -105,7 +107,7 @@ static bool set(struct unit *unit, enum name name, const char *text)
 {
 	uint64_t number;
 
-	if (!(name == CPU ? text_to_number(text, &number) : text_to_hex(text, &number)))
+	if (!(name == CPU ? text_to_number(text, &number) : text_to_hex(text, &number)) || number > UINT32_MAX)
 		return false;
 	unit->has[name] = true;
 	unit->values[name] = number;
@@ -142,48 +144,106 @@ static struct unit *unit_for(unit_list *units, const char *path, enum name name)
 	return &units->items[units->count - 1];
 }
 
-/* As in "etm0/trcidr/trcidr0:0x1", "TRCIDR0 = 0x1" and "TRCIDR0(id:0x78)=0x1". Both parts stay in `line`. */
-static char *split_value(char *line)
-{
-	char *note = strchr(line, '('), *value = line + strlen(line);
+struct listing {
+	unit_list units;
+	const char *heading;    /* the file whose lines follow, as `head FILE...` prints it */
+	bool in_device_section; /* the [device] of a snapshot's .ini file, which has no registers */
+};
 
-	if (note && strchr(note, ')'))
-		memset(note, ' ', strchr(note, ')') - note + 1);
-	while (value > line && !strchr(":= \t", value[-1]))
-		value--;
-	for (char *end = value; end > line && strchr(":= \t", end[-1]);)
-		*--end = '\0';
+/* Where the name of a register that we use ends, in a line that may open with a path. NULL if there is none. */
+static char *end_of_used_name(char *line)
+{
+	for (char *part = line; part; part = strchr(part, '/') ? strchr(part, '/') + 1 : NULL) {
+		char *end = part + strcspn(part, SEPARATORS "/"), word[16];
+
+		snprintf(word, sizeof(word), "%.*s", (int)MIN(end - part, 15), part);
+		if (*end != '/' && name_of(word) != NAMES)
+			return end;
+	}
+	return NULL;
+}
+
+/* Ends the name at `end`, and gives the value that follows it. */
+static char *split_value(char *end)
+{
+	char *value = end + strspn(end, SEPARATORS);
+
+	for (char *last = strchr(value, '\0'); last > value && strchr(", \t", last[-1]);)
+		*--last = '\0';
+	*end = '\0';
 	return value;
+}
+
+static bool take_value(struct listing *listing, const char *file, const char *value, struct error *error)
+{
+	enum name name = name_of(basename(file));
+
+	if (listing->units.count >= MAX_CPUS)
+		return error_set(error, "more than the limit of %d trace units", MAX_CPUS);
+	/* The file of a device that belongs to no CPU says -1. */
+	return set(unit_for(&listing->units, file, name), name, value) ||
+	       (name == CPU && strcmp(value, "-1") == 0) ||
+	       error_set(error, "%s is '%s', not %s", basename(file), value,
+			 name == CPU ? "the number of a CPU" : "a number of 32 bits in hex");
+}
+
+/* Another file of sysfs, as grep prints it, or another of the tracer's registers. */
+static bool is_unused(char *line)
+{
+	char *end = line + strcspn(line, SEPARATORS);
+	uint64_t number;
+
+	if (strchr(line, ':') && line[strcspn(line, "/= \t")] == '/')
+		return true;
+	return text_to_hex(split_value(end), &number) && register_name_exists(line);
+}
+
+/* As in "etm0/trcidr/trcidr0:0x1" and "TRCIDR0 = 0x1". */
+static bool take_line(struct listing *listing, char *line, struct error *error)
+{
+	autofree char *whole = xstrdup(line);
+	char *end;
+
+	if (!*line)
+		return true;
+	if (text_starts_with(line, "==> ") && (end = strstr(line, " <=="))) {
+		*end = '\0';
+		listing->heading = line + strlen("==> ");
+		return true;
+	}
+	if (*line == '[' && line[strcspn(line, "]")] && !line[strcspn(line, "]") + 1]) {
+		listing->in_device_section = strcasecmp(line, "[device]") == 0;
+		return true;
+	}
+	if ((end = end_of_used_name(line)))
+		return take_value(listing, line, split_value(end), error);
+	if (listing->heading && name_of(basename(listing->heading)) != NAMES)
+		return take_value(listing, listing->heading, line, error);
+	/* Those may hold anything but a register's name that is misspelt. */
+	if ((listing->heading || listing->in_device_section) && strncasecmp(line, "trc", 3) != 0)
+		return true;
+	return is_unused(line) ||
+	       error_set(error, "'%.60s' is no tracer's register with its value, such as trcidr0:0x28000ea1; "
+				"correct it, or put # before it", whole);
 }
 
 bool registers_from_text(struct capture *capture, const char *path, char *text, struct error *error)
 {
-	unit_list units = { 0 };
-	const char *heading = NULL;
-	bool sound = true;
-	unsigned number = 0;
+	struct listing listing = { 0 };
+	struct error problem = { "the comment that opens here is never closed" };
+	unsigned number = 0, open_line;
 
 	text += byte_order_mark_length(text);
-	for (char *line; sound && (line = strsep(&text, "\n")); number++) {
-		line[strcspn(line, "#;")] = '\0';
-		text_trim(line);
-		/* `head FILE...` puts each name on a line of its own. */
-		if (text_starts_with(line, "==> ")) {
-			heading = line + strlen("==> ");
-			*(strstr(heading, " <==") ?: strchr(heading, '\0')) = '\0';
-			continue;
-		}
 
-		const char *value = split_value(line), *file = value == line ? heading : line;
-		enum name name = file && *value ? name_of(basename(file)) : NAMES;
+	bool sound = register_text_clean(text, &open_line);
 
-		if (name != NAMES && units.count >= MAX_CPUS)
-			sound = error_set(error, "%s: more than the limit of %d trace units", path, MAX_CPUS);
-		else if (name != NAMES && !set(unit_for(&units, file, name), name, value) && name != CPU)
-			sound = error_set(error, "%s: line %u: %s is '%s', not a number in hex", path,
-					  number + 1, basename(file), value);
-	}
-	return add_tracers(capture, &units, sound, path, error);
+	if (!sound)
+		number = open_line;
+	for (char *line; sound && (line = strsep(&text, "\n")); number++)
+		sound = take_line(&listing, text_trim(line), &problem);
+	if (!sound)
+		error_set(error, "%s: line %u: %s", path, number, problem.text);
+	return add_tracers(capture, &listing.units, sound, path, error);
 }
 
 static void read_device(unit_list *units, const char *folder, const char *name)

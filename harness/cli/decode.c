@@ -11,6 +11,7 @@
 #include "harness/decode/decoding.h"
 #include "harness/decode/etm/buffers.h"
 #include "harness/decode/etm/crash.h"
+#include "harness/decode/spe/spe.h"
 
 /* Past this, the one thread that puts samples in order cannot keep up. */
 #define USEFUL_THREADS 16
@@ -99,6 +100,24 @@ static bool decode_nothing(struct decoding *decoding, struct error *error)
 	return true;
 }
 
+/* WindowsPerf, for one, saves an SPE buffer as it is. */
+static struct capture *open_dump(const char *path, const struct dump_request *dump, struct error *error)
+{
+	struct capture *capture = dump_open(path, dump, error);
+	struct fragment *whole = capture ? capture->fragments.items : NULL;
+
+	if (!whole || !spe_is_buffer(whole->bytes, whole->size))
+		return capture;
+	capture->kind = CAPTURE_SPE;
+	whole->formatted = false;
+	if (!dump->registers && !dump->sysfs)
+		return capture;
+	error_set(error, "%s: an SPE buffer, which no trace unit wrote; leave out --%s", path,
+		  dump->sysfs ? "sysfs" : "registers");
+	capture_close(capture);
+	return NULL;
+}
+
 static int decode_main(int argc, char **argv)
 {
 	struct decoding decoding = { .out = stdout };
@@ -107,7 +126,7 @@ static int decode_main(int argc, char **argv)
 	int status = read_options(argc, argv, &decoding, &dump, &raw);
 	struct error error;
 	struct capture *capture = status != STATUS_OK ? NULL
-				  : raw               ? dump_open(argv[optind], &dump, &error)
+				  : raw               ? open_dump(argv[optind], &dump, &error)
 						      : capture_open(argv[optind], &error);
 
 	vec_free(&dump.images);
@@ -129,7 +148,7 @@ static int decode_main(int argc, char **argv)
 		capture_close(capture);
 		return child_status;
 	}
-	if (watch == WATCH_DECODE && capture->container != CONTAINER_PERF &&
+	if (watch == WATCH_DECODE && capture->kind == CAPTURE_ETM && capture->container != CONTAINER_PERF &&
 	    !buffers_prepare(capture, &decoding, &error))
 		status = STATUS_USAGE;
 	else
@@ -159,7 +178,7 @@ static const struct command command = {
 		   "  --midr NUMBER      the core that made an SPE capture, for its data sources\n"
 		   "  --symfs DIR        stands for the root of the traced system\n"
 		   "  --vmlinux FILE     the traced kernel\n"
-		   "  --raw              CAPTURE is a sink's bytes, as from dd if=/dev/tmc_etr0\n"
+		   "  --raw              CAPTURE is a sink's bytes, as from dd if=/dev/tmc_etr0, or SPE's\n"
 		   "  --registers FILE   for --raw: the trace unit's, on lines like trcidr0:0x28000ea1\n"
 		   "  --sysfs DIR        for --raw: take the registers from this copy of /sys\n"
 		   "  --image FILE[@ADDRESS]\n"

@@ -37,6 +37,9 @@ def not_tested: .account[]? | select(.status | IN("passed", "failed") | not) | [
 # The slowest tests, in milliseconds.
 def slowest($count): .results | sort_by(-(.milliseconds // 0))[:$count][] | [.milliseconds, .name] | @tsv;
 
+# A spreadsheet would run a cell that opens like a formula, quoted or not.
+def cell: if type == "string" and test("^\\s*[=+@-]|^[\t\r]") then "'" + . else . end;
+
 # Every result, for a spreadsheet.
 def csv: ["name", "case", "cpu", "sink_id", "verdict", "stage", "milliseconds"] as $columns
-	| $columns, (.results[] | [.[$columns[]]]) | @csv;
+	| $columns, (.results[] | [.[$columns[]] | cell]) | @csv;

@@ -87,3 +87,20 @@ tables() {
 	run -2 env PATH=/nowhere "$CSROUTE" paths --acpi dsdt.aml
 	expect_contains "$output" "package acpica-tools"
 }
+
+@test "ACPI: a copy of /sys/firmware/acpi/tables is read whole, and so is a gzipped table" {
+	tables
+	expected=$(ask .routes --acpi dsdt.aml ssdt.aml)
+	[[ $expected != "$(ask .routes --acpi dsdt.aml)" ]]
+	mkdir -p folder/{data,dynamic}
+	cp dsdt.aml folder/DSDT
+	cp ssdt.aml folder/dynamic/SSDT2
+	echo 'an error record' >folder/data/BERT
+	sed '1s/^DSDT/BGRT/' dsdt.aml >folder/BGRT
+	printf 'RSD PTR %028d' 0 >folder/RSDP
+	gzip -k dsdt.aml
+	expect_equal "$(ask .routes --acpi folder)" "$expected"
+	expect_equal "$(ask .routes --acpi folder/*)" "$expected"
+	expect_equal "$(ask .routes --acpi dsdt.aml.gz ssdt.aml)" "$expected"
+	expect_refusal "none of the tables is a DSDT" --acpi folder/data
+}

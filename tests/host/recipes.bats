@@ -32,3 +32,9 @@ route.cpu1.20070000-etr|error|the run is incomplete"
 	expect_equal "$(ask 'small | .results[1].milliseconds = 900' 'slowest(1)')" "900|route.cpu0.20070000-etr"
 	expect_equal "$(ask every_verdict csv | sed -n 3p)" '"route.cpu0.20070000-etr","route",0,"20070000-etr","fail","data",40'
 }
+
+@test "recipes: no cell of the CSV is a formula" {
+	for opening in = + - @ '\t' ' ='; do
+		expect_contains "$(ask "small | .results[0].sink_id = \"${opening}SUM(1)\"" csv | sed -n 2p)" ",0,\"'"
+	done
+}

@@ -144,9 +144,9 @@ real_looking_tree() {
 		echo '}; };'
 	} | compile many.dtb
 	refuses "jono: neither a file nor a board" --board jono
-	refuses "cut.dtb: damaged device tree" --board cut.dtb
-	refuses "empty.dtb: not a compiled device tree" --board empty.dtb
-	refuses "source.dts: not a compiled device tree" --board source.dts
+	refuses "cut.dtb: the device tree is cut short" --board cut.dtb
+	refuses "empty.dtb: empty, where a device tree was expected" --board empty.dtb
+	refuses "source.dts: device tree source; compile it first" --board source.dts
 	refuses "huge.dtb: larger than the limit" --board huge.dtb
 	refuses "bare.dtb: no CPU" --board bare.dtb
 	refuses "many.dtb: 257 CPUs" --board many.dtb

@@ -147,6 +147,22 @@ HOT uint64_t data_address(uint64_t payload)
 	return address | (TOP_BYTE & -(uint64_t)(address >> 52 == 0xf));
 }
 
+bool spe_is_buffer(const uint8_t *bytes, size_t size)
+{
+	enum {
+		SAMPLE = 256 << 10,
+		RECORDS_FOR_AN_ERROR = 8,
+		USUAL_FIELDS = SPE_HAS_PC | SPE_HAS_OPERATION | SPE_HAS_EVENTS,
+	};
+	struct spe_reader reader = { .bytes = bytes, .size = size < SAMPLE ? size : SAMPLE, .ragged = true };
+	struct spe_record record;
+	uint64_t sound = 0;
+
+	while (spe_next(&reader, &record))
+		sound += (record.fields & USUAL_FIELDS) == USUAL_FIELDS;
+	return sound > RECORDS_FOR_AN_ERROR * reader.errors && reader.skipped_bytes < reader.size / 2;
+}
+
 bool spe_next_possible_address(const uint8_t **bytes, const uint8_t *end, uint64_t *address)
 {
 	const uint8_t *header = memchr(*bytes, HEADER_DATA_ADDRESS, end - *bytes);
