@@ -27,6 +27,7 @@ Kernel names follow probe order; ids are the same on every boot.
 
 A _RUN_ is a run's folder, its results.json, or the log of a console on which
 *run --embed* printed it. _LOG_:_N_ is the Nth run of a log that has several.
+A results.json or a log may be gzipped.
 
 # COMMANDS
 
