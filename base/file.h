@@ -20,8 +20,9 @@ enum readers {
 };
 
 /*
- * Readers see the old content or the new, also after a power cut or on a full disk. These replace whatever has
- * that name, so they are for names that csroute chose; base/named_output.h is for those that the user gave.
+ * Readers see the old content or the new, also after a power cut or on a full disk. These replace whatever
+ * has that name, so they are for names that csroute chose; base/named_output.h is for those that the user
+ * gave.
  */
 bool file_replace(const char *path, const void *bytes, size_t size, struct error *error);
 bool file_replace_for(enum readers readers, const char *path, const void *bytes, size_t size,

@@ -68,7 +68,8 @@ static const struct {
 	{ 257, "ustar", "a tar archive; unpack it first with 'tar -xf'" },
 	{ 0, "PERFILE2", "a perf.data file; 'csroute decode' reads it" },
 	{ 0, "\177ELF", "an ELF program; 'csroute decode' takes one with --symfs, --vmlinux or --image" },
-	{ 56, "ARM\x64", "a kernel image; 'csroute-vboard --kernel' boots it, and its device tree is another file" },
+	{ 56, "ARM\x64",
+	  "a kernel image; 'csroute-vboard --kernel' boots it, and its device tree is another file" },
 	{ 0, "\x27\x05\x19\x56", "a U-Boot image; take its content out with dumpimage" },
 	{ 0, "ANDROID!", "an Android boot image; take its device tree out with unpack_bootimg" },
 	{ 0, "VNDRBOOT", "an Android boot image; take its device tree out with unpack_bootimg" },
@@ -83,8 +84,10 @@ static const struct {
 	{ NEAR_START, "[snapshot]", "part of an Arm snapshot; give its folder to 'csroute decode'" },
 	{ NEAR_START, "csroute~", "the log of a run; 'csroute extract' rebuilds its folder" },
 	{ NEAR_START, "<testsuite", "a JUnit report; give the run's folder or its results.json" },
-	{ NEAR_START, "<html", "a web page; give the run's folder or results.json, or the raw file behind the page" },
-	{ NEAR_START, "\"route_case\"", "the results of a run; 'csroute report' reads it, and 'csroute check' its folder" },
+	{ NEAR_START, "<html",
+	  "a web page; give the run's folder or results.json, or the raw file behind the page" },
+	{ NEAR_START, "\"route_case\"",
+	  "the results of a run; 'csroute report' reads it, and 'csroute check' its folder" },
 	{ NEAR_START, "\"sink_named\"", "the facts of one test; give its folder to 'csroute check'" },
 };
 

@@ -4,7 +4,8 @@
 
 #include "base/error.h"
 
-/* file_read() that also takes a gzipped file. The limit holds after decompression, and errno is then EFBIG. */
+/* file_read() that also takes a gzipped file. The limit holds after decompression, and errno is then EFBIG.
+ */
 char *input_read(const char *path, size_t limit, size_t *size, struct error *error);
 
 /*

@@ -52,7 +52,8 @@ static char *follow_links(const char *path)
 	char *name = xstrdup(path), link[PATH_MAX];
 	ssize_t length;
 
-	for (int i = 0; name && i < MOST_LINKS && (length = readlink(name, link, sizeof(link) - 1)) > 0; i++) {
+	for (int i = 0; name && i < MOST_LINKS && (length = readlink(name, link, sizeof(link) - 1)) > 0;
+	     i++) {
 		autofree char *folder = path_beside(name, "."), *followed = name;
 		struct statfs system;
 

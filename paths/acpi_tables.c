@@ -172,7 +172,8 @@ static bool take_folder(struct acpi_tables *tables, const char *path, int depth,
 	vec_for(name, &names) {
 		autofree char *inner = xasprintf("%s/%s", path, *name);
 
-		sound = sound && (strcmp(*name, "data") == 0 || take_path(tables, inner, depth + 1, aml, error));
+		sound = sound &&
+			(strcmp(*name, "data") == 0 || take_path(tables, inner, depth + 1, aml, error));
 	}
 	name_list_free(&names);
 	return sound;

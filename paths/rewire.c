@@ -148,7 +148,8 @@ static bool write_edited(struct editor *editor, const char *path, char *booted)
 	}
 	problem = problem ?: fdt_pack(copy);
 	return problem ? error_set(editor->error, "cannot edit the device tree (%s)", fdt_strerror(problem))
-		       : named_output_write(path, copy, fdt_totalsize(copy), &(name_list){ &booted, 1, 1 }, editor->error);
+		       : named_output_write(path, copy, fdt_totalsize(copy), &(name_list){ &booted, 1, 1 },
+					    editor->error);
 }
 
 bool tree_write_corrected(const struct topology *topology, const correction_list *corrections,

@@ -84,12 +84,15 @@ static int only_tree_in(const void *fit, const char *path, struct error *error)
 		position++;
 	}
 	if (!trees)
-		error_set(error, "%s: a FIT image with no device tree in it; give the board's .dtb, or its "
-				 "/sys/firmware/fdt", path);
+		error_set(error,
+			  "%s: a FIT image with no device tree in it; give the board's .dtb, or its "
+			  "/sys/firmware/fdt",
+			  path);
 	else if (trees > 1)
-		error_set(error, "%s: a FIT image with %d device trees; take one out with 'dumpimage -T flat_dt "
-				 "-p N -o board.dtb', where N = %s%s", path, trees, names,
-			  trees > TREES_NAMED ? ", and so on" : "");
+		error_set(error,
+			  "%s: a FIT image with %d device trees; take one out with 'dumpimage -T flat_dt "
+			  "-p N -o board.dtb', where N = %s%s",
+			  path, trees, names, trees > TREES_NAMED ? ", and so on" : "");
 	return trees == 1 ? found : -1;
 }
 
@@ -103,7 +106,9 @@ static const char *data_of(const char *fit, size_t fit_size, int image, size_t *
 				   : offset + (((int64_t)fdt_totalsize(fit) + 3) & ~3);
 
 	*size = inside ? length : stated;
-	return inside ?: start >= 0 && stated >= 0 && (size_t)(start + stated) <= fit_size ? fit + start : NULL;
+	return inside
+		       ?: start >= 0 && stated >= 0 && (size_t)(start + stated) <= fit_size ? fit + start
+											    : NULL;
 }
 
 static void *read_from_fit(const char *fit, size_t fit_size, const char *path, struct error *error)
@@ -121,8 +126,10 @@ static void *read_from_fit(const char *fit, size_t fit_size, const char *path, s
 	const char *compression = string_of(fit, image, "compression");
 
 	if (*compression && strcmp(compression, "none") != 0 && strcmp(compression, "gzip") != 0) {
-		error_set(error, "%s: a FIT image whose device tree is compressed with %s; take it out with "
-				 "dumpimage, and unpack it", path, compression);
+		error_set(error,
+			  "%s: a FIT image whose device tree is compressed with %s; take it out with "
+			  "dumpimage, and unpack it",
+			  path, compression);
 		return NULL;
 	}
 
@@ -165,8 +172,10 @@ static void *read_tree_or_fit(const char *path, struct error *error)
 void *tree_file_read(const char *path, struct error *error)
 {
 	if (*path && path_exists("%s/.", path)) {
-		error_set(error, "%s: is a folder; in place of /proc/device-tree give /sys/firmware/fdt, or "
-				 "convert the folder with 'dtc -I fs -O dtb'", path);
+		error_set(error,
+			  "%s: is a folder; in place of /proc/device-tree give /sys/firmware/fdt, or "
+			  "convert the folder with 'dtc -I fs -O dtb'",
+			  path);
 		return NULL;
 	}
 
@@ -174,7 +183,8 @@ void *tree_file_read(const char *path, struct error *error)
 
 	if (!tree || !is_overlay(tree))
 		return tree;
-	error_set(error, "%s: a device tree overlay; apply it to the board's tree first with fdtoverlay", path);
+	error_set(error, "%s: a device tree overlay; apply it to the board's tree first with fdtoverlay",
+		  path);
 	free(tree);
 	return NULL;
 }

@@ -103,7 +103,8 @@ static void list_files(const char *folder, const char *path, json_t *files)
 	name_list names = folder_list("%s", folder);
 
 	vec_for(name, &names) {
-		autofree char *place = xasprintf("%s/%s", folder, *name), *inner = xasprintf("%s/%s", path, *name);
+		autofree char *place = xasprintf("%s/%s", folder, *name),
+			      *inner = xasprintf("%s/%s", path, *name);
 
 		if (path_exists("%s/.", place))
 			list_files(place, inner, files);
@@ -118,8 +119,8 @@ static bool put_file(const struct embedder *embedder, FILE *out, uint32_t number
 {
 	struct error error;
 	size_t size, start = strlen(path) + 1;
-	autofree char *bytes = file_read(
-		place, MIN(embedder->room * BEST_COMPRESSION, EMBED_PIECE_LIMIT / 2), &size, &error);
+	autofree char *bytes = file_read(place, MIN(embedder->room * BEST_COMPRESSION, EMBED_PIECE_LIMIT / 2),
+					 &size, &error);
 
 	if (!bytes)
 		return false;
@@ -144,7 +145,8 @@ static char *encode_files(struct embedder *embedder, size_t index, json_t *files
 
 	json_object_foreach(files, path, place)
 		fits = fits &&
-		       put_file(embedder, out, file_number(index, number++), path, json_string_value(place)) &&
+		       put_file(embedder, out, file_number(index, number++), path,
+				json_string_value(place)) &&
 		       fflush(out) == 0 && size <= embedder->room;
 	fclose(out);
 	if (!fits) {
@@ -177,7 +179,8 @@ void embed_result(struct embedder *embedder, size_t index, const json_t *result)
 	put_json(embedder, PIECE_RESULT, index, piece);
 	fputs(lines ?: "", embedder->out);
 	if (!lines || (wanted && !json_object_size(files)))
-		tap_comment(embedder->out, "The evidence of %s is not embedded: %s", member_text(result, "name"),
+		tap_comment(embedder->out, "The evidence of %s is not embedded: %s",
+			    member_text(result, "name"),
 			    lines ? "judging it takes data that may be private; --show-private embeds it"
 				  : "it does not fit --embed-limit");
 	console_flush(embedder->out);

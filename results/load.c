@@ -61,7 +61,8 @@ static void explain_other_file(const char *path, const char *text, size_t size, 
 		error_set(error, "%s: larger than the limit of %zu MiB", path, RESULTS_SIZE_LIMIT >> 20);
 	else if (is_json && strcmp(basename(path), "evidence.json") == 0)
 		error_set(error, "%s: the facts of one test; give its folder to 'csroute check'", path);
-	else if (is_json || !size || (!strstr(text, EMBED_MARK "~") && input_is_other_kind(path, text, size, error)))
+	else if (is_json || !size ||
+		 (!strstr(text, EMBED_MARK "~") && input_is_other_kind(path, text, size, error)))
 		return;
 	else if (!is_results_file(path))
 		error_set(error, "%s: not valid JSON, and not the log of a 'csroute run --embed'%s", path,
@@ -123,7 +124,8 @@ static size_t split_run_number(char *path)
 
 static char *results_in(const char *folder)
 {
-	bool is_gzipped = !path_exists("%s/" RESULTS_FILE, folder) && path_exists("%s/" RESULTS_FILE ".gz", folder);
+	bool is_gzipped =
+		!path_exists("%s/" RESULTS_FILE, folder) && path_exists("%s/" RESULTS_FILE ".gz", folder);
 
 	return xasprintf("%s/" RESULTS_FILE "%s", folder, is_gzipped ? ".gz" : "");
 }

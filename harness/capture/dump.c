@@ -116,7 +116,8 @@ static bool read_dump(struct capture *capture, const struct dump_request *reques
 	if (input_is_other_kind(capture->path, file.bytes, file.size, error))
 		return false;
 	if (is_text(file))
-		return error_set(error, "%s: is text, and no sink's bytes; 'xxd -r' turns a hex dump into them",
+		return error_set(error,
+				 "%s: is text, and no sink's bytes; 'xxd -r' turns a hex dump into them",
 				 capture->path);
 	vec_push(&capture->fragments,
 		 (struct fragment){

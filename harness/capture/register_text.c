@@ -11,8 +11,9 @@
 static bool opens_line_comment(const char *line, const char *at)
 {
 	static const char *const marks[] = { "//", "--", "<-", "@", "!", "%" };
-	bool may_be_path = at > line && !isspace((unsigned char)at[-1]) &&
-			   (line + strcspn(line, ":= \t") > at || !isxdigit((unsigned char)at[-1]) || *at != '/');
+	bool may_be_path =
+		at > line && !isspace((unsigned char)at[-1]) &&
+		(line + strcspn(line, ":= \t") > at || !isxdigit((unsigned char)at[-1]) || *at != '/');
 
 	for (size_t i = 0; !may_be_path && i < ARRAY_SIZE(marks); i++)
 		if (text_starts_with(at, marks[i]))
@@ -65,10 +66,13 @@ bool register_name_exists(const char *name)
 {
 	static const char names[] =
 		" trcacatr trcacvr trcauthstatus trcauxctlr trcbbctlr trcccctlr trccidcctlr trccidcvr trccidr"
-		" trcclaimclr trcclaimset trccntctlr trccntrldvr trccntvr trcdevaff trcdevid trcdevtype trcdvcmr"
-		" trcdvcvr trceventctlr trcextinselr trcidr trcimspec trcitctrl trciteedcr trclar trclsr trcoslar"
+		" trcclaimclr trcclaimset trccntctlr trccntrldvr trccntvr trcdevaff trcdevid trcdevtype "
+		"trcdvcmr"
+		" trcdvcvr trceventctlr trcextinselr trcidr trcimspec trcitctrl trciteedcr trclar trclsr "
+		"trcoslar"
 		" trcoslsr trcpdcr trcpdsr trcpidr trcprgctlr trcprocselr trcqctlr trcrsctlr trcrsr trcseqevr"
-		" trcseqrstevr trcseqstr trcssccr trcsscsr trcsspcicr trcstallctlr trcstatr trcsyncpr trctsctlr"
+		" trcseqrstevr trcseqstr trcssccr trcsscsr trcsspcicr trcstallctlr trcstatr trcsyncpr "
+		"trctsctlr"
 		" trcvdarcctlr trcvdctlr trcvdsacctlr trcvictlr trcviiectlr trcvipcssctlr trcvissctlr"
 		" trcvmidcctlr trcvmidcvr etmactr etmacvr etmauthstatus etmauxcr etmccr etmcidcmr etmcidcvr"
 		" etmcntenr etmcntrldevr etmcntrldvr etmcntvr etmextinselr etmextoutevr etmfflr etmidr etmlsr"

@@ -4,8 +4,8 @@
 
 #include <stdbool.h>
 
-/* Puts spaces over comments, notes in brackets and quotes. Lines keep their numbers. False, with the line, if a
- * comment is never closed. */
+/* Puts spaces over comments, notes in brackets and quotes. Lines keep their numbers. False, with the line, if
+ * a comment is never closed. */
 bool register_text_clean(char *text, unsigned *open_line);
 
 /* Whether an ETM, PTM or ETE has a register of that name, in any letter case and with any number. */

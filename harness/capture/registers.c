@@ -107,7 +107,8 @@ static bool set(struct unit *unit, enum name name, const char *text)
 {
 	uint64_t number;
 
-	if (!(name == CPU ? text_to_number(text, &number) : text_to_hex(text, &number)) || number > UINT32_MAX)
+	if (!(name == CPU ? text_to_number(text, &number) : text_to_hex(text, &number)) ||
+	    number > UINT32_MAX)
 		return false;
 	unit->has[name] = true;
 	unit->values[name] = number;
@@ -150,7 +151,8 @@ struct listing {
 	bool in_device_section; /* the [device] of a snapshot's .ini file, which has no registers */
 };
 
-/* Where the name of a register that we use ends, in a line that may open with a path. NULL if there is none. */
+/* Where the name of a register that we use ends, in a line that may open with a path. NULL if there is none.
+ */
 static char *end_of_used_name(char *line)
 {
 	for (char *part = line; part; part = strchr(part, '/') ? strchr(part, '/') + 1 : NULL) {
@@ -223,8 +225,10 @@ static bool take_line(struct listing *listing, char *line, struct error *error)
 	if ((listing->heading || listing->in_device_section) && strncasecmp(line, "trc", 3) != 0)
 		return true;
 	return is_unused(line) ||
-	       error_set(error, "'%.60s' is no tracer's register with its value, such as trcidr0:0x28000ea1; "
-				"correct it, or put # before it", whole);
+	       error_set(error,
+			 "'%.60s' is no tracer's register with its value, such as trcidr0:0x28000ea1; "
+			 "correct it, or put # before it",
+			 whole);
 }
 
 bool registers_from_text(struct capture *capture, const char *path, char *text, struct error *error)

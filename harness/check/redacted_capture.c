@@ -75,7 +75,8 @@ static uint64_t offset_of_parting(const struct recording *recording, size_t lane
 		struct error ignored;
 
 		if (follower_run(&follower, recording, lane, &spec, &ignored))
-			furthest = MAX(furthest, MIN(offset_of(&follower.mismatch), offset_of(&follower.error)));
+			furthest =
+				MAX(furthest, MIN(offset_of(&follower.mismatch), offset_of(&follower.error)));
 	}
 	return furthest;
 }
@@ -96,10 +97,10 @@ static bool restore_own_trace(const struct recording *recording, uint8_t *file)
 			const struct tracer *tracer = recording_tracer_in(recording, lane, fragment);
 
 			if (tracer && !protocol_is_32_bit(tracer->protocol))
-				traces[count++] = (struct vouched_trace){
-					tracer, WORKLOAD_BASE, WORKLOAD_SPAN,
-					recording->facts->routes.items[lane].pid, partings[lane]
-				};
+				traces[count++] =
+					(struct vouched_trace){ tracer, WORKLOAD_BASE, WORKLOAD_SPAN,
+								recording->facts->routes.items[lane].pid,
+								partings[lane] };
 		}
 		if (fragment->size)
 			alone &= etm_redact(fragment, traces, count, file + fragment->offset);

@@ -14,6 +14,7 @@ void verdict_on_recording(const struct evidence *evidence, struct outcome *outco
 	vec_for(pattern, &evidence->patterns)
 		outcome_detail(outcome, "%s", *pattern);
 	if (evidence->redacted)
-		outcome_detail(outcome, "this is the console's copy of the evidence, whose trace ends where it "
-					"left the workload's path");
+		outcome_detail(outcome,
+			       "this is the console's copy of the evidence, whose trace ends where it "
+			       "left the workload's path");
 }

@@ -112,8 +112,10 @@ static json_t *check_folder(const char *folder, struct error *error)
 		return result ? json_pack("{s:b, s:[o]}", "complete", true, "results", result) : NULL;
 	}
 	if (path_exists("%s", folder) && !path_exists("%s/.", folder)) {
-		error_set(error, "%s: is a file, and check needs a folder; 'csroute extract' makes one from a log, "
-				 "and 'tar -xf' from an archive", folder);
+		error_set(error,
+			  "%s: is a file, and check needs a folder; 'csroute extract' makes one from a log, "
+			  "and 'tar -xf' from an archive",
+			  folder);
 		return NULL;
 	}
 	if (!path_exists("%s/" RESULTS_FILE, folder) && !path_exists("%s/" RESULTS_FILE ".gz", folder)) {

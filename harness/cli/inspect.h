@@ -7,8 +7,8 @@
 #define INSPECT_USAGE "[--sysfs DIR | --dtb FILE | --acpi TABLE...] [--format FORMAT] [--all]"
 #define INSPECT_OPTIONS                                                                                      \
 	"  --sysfs DIR      read a copy of /sys\n"                                                           \
-	"  --dtb FILE       read a compiled device tree or a FIT image, with no kernel\n"                                   \
-	"  --acpi TABLE...  read a DSDT, its SSDTs and the MADT, or their folder\n"                           \
+	"  --dtb FILE       read a compiled device tree or a FIT image, with no kernel\n"                    \
+	"  --acpi TABLE...  read a DSDT, its SSDTs and the MADT, or their folder\n"                          \
 	"  --all            fold nothing in the text\n"
 
 struct inspection {

@@ -340,7 +340,8 @@ static const struct command command = {
 		"  --period N     operations between SPE samples; by default 4096\n"
 		"  --ptt ADDRESS  trace the PCIe traffic of this root port or function while it runs\n"
 		"  --terms TERMS  for SPE or PTT, as perf takes them: load_filter=1,min_latency=50\n"
-		"  -o FILE        a new file, a device or a FIFO; by default perf.data or a free perf-N.data\n",
+		"  -o FILE        a new file, a device or a FIFO; by default perf.data or a free "
+		"perf-N.data\n",
 	.main = record_main,
 };
 REGISTER_COMMAND(command);

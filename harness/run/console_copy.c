@@ -26,7 +26,8 @@ static json_t *judge(const struct evidence *evidence)
 /* All that the policy and the suspects go by. */
 static bool agree(const json_t *one, const json_t *other)
 {
-	static const char *const members[] = { "verdict", "stage", "known_bug", "also_failed", "failing_cpus" };
+	static const char *const members[] = { "verdict", "stage", "known_bug", "also_failed",
+					       "failing_cpus" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(members); i++) {
 		const json_t *value = json_object_get(one, members[i]),

@@ -151,7 +151,8 @@ static void copy_for_console(const struct repeat_options *options, const json_t 
 	const char *name = member_text(result, "evidence");
 	autofree char *folder = xasprintf("%s/%s", options->folder, name);
 
-	if (options->embeds && !console_shows_private() && *name && verdict_is_failure(result_verdict(result)))
+	if (options->embeds && !console_shows_private() && *name &&
+	    verdict_is_failure(result_verdict(result)))
 		console_copy_make_isolated(folder);
 }
 

@@ -50,15 +50,15 @@ fit() {
 }
 
 @test "a FIT image gives its one tree, and says what to do about several or none" {
-	expect_equal "$(ask '.routes | length' --dtb "$ROOT/fixtures/boards/juno-in-fit.itb")" 12
+	expect_equal "$(ask "$RECORDABLE" --dtb "$ROOT/fixtures/boards/juno-in-fit.itb")" 12
 	"$VBOARD" --board "$ROOT/fixtures/boards/juno-in-fit.itb" --save-tree guest.dtb
-	expect_equal "$(ask '.routes | length' --dtb guest.dtb)" 12
+	expect_equal "$(ask "$RECORDABLE" --dtb guest.dtb)" 12
 	gzip <"$JUNO" >juno.gz
 	truncate -s 17M Image
 	local kernel='kernel { type = "kernel"; data = /incbin/("Image"); };'
 	local tree='{ type = "flat_dt"; compression = "gzip"; data = /incbin/("juno.gz"); };'
 	fit "$kernel fdt-1 $tree"
-	expect_equal "$(ask '.routes | length' --dtb board.itb)" 12
+	expect_equal "$(ask "$RECORDABLE" --dtb board.itb)" 12
 	: >Image
 	fit "$kernel fdt-1 $tree fdt-2 $tree"
 	expect_refusal "with 2 device trees; take one out with 'dumpimage -T flat_dt -p N -o board.dtb', where N = 1 is fdt-1, 2 is fdt-2" --dtb board.itb
@@ -67,7 +67,7 @@ fit() {
 	fit "fdt { type = \"flat_dt\"; data-offset = <0>; data-size = <$(stat -c %s "$JUNO")>; };"
 	expect_refusal "missing or cut short" --dtb board.itb
 	truncate -s %4 board.itb && cat "$JUNO" >>board.itb
-	expect_equal "$(ask '.routes | length' --dtb board.itb)" 12
+	expect_equal "$(ask "$RECORDABLE" --dtb board.itb)" 12
 }
 
 @test "gzipped logs, results and trees read as the plain ones do" {
@@ -81,7 +81,7 @@ fit() {
 	done
 	run -1 "$CSROUTE" check out
 	gzip <"$JUNO" >juno.dtb.gz
-	expect_equal "$(ask '.routes | length' --dtb juno.dtb.gz)" 12
+	expect_equal "$(ask "$RECORDABLE" --dtb juno.dtb.gz)" 12
 	head -c 2000 log.gz >cut.gz
 	refuses "cut.gz: this gzip file is cut short" report cut.gz
 }

@@ -39,13 +39,15 @@ TEST(an_output_goes_through_symlinks_and_keeps_its_mode)
 {
 	start_with_a_file(0640);
 	umask(022);
-	CHECK(mkdir("in", 0777) == 0 && symlink("../file", "in/link") == 0 && symlink("in/link", "link") == 0);
+	CHECK(mkdir("in", 0777) == 0 && symlink("../file", "in/link") == 0 &&
+	      symlink("in/link", "link") == 0);
 	CHECK(symlink("new", "in/dangling") == 0);
 	CHECK(named_output_write("link", "one", 3, NULL, &error));
 	CHECK(named_output_write("in/dangling", "two", 3, NULL, &error));
 	check_file("file", "one", 0640);
 	check_file("in/new", "two", 0644);
-	CHECK(type_of("link") == S_IFLNK && type_of("in/link") == S_IFLNK && type_of("in/dangling") == S_IFLNK);
+	CHECK(type_of("link") == S_IFLNK && type_of("in/link") == S_IFLNK &&
+	      type_of("in/dangling") == S_IFLNK);
 }
 
 TEST(an_output_goes_into_a_fifo)

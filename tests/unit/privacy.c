@@ -14,6 +14,7 @@
 #define HEALTHY SAVED "route.cpu0.220d0000-etf"
 /* Its vectors lay at 0xffffd1cc44c10800. These are the random bytes, as an address packet has them. */
 #define SECRET "\xc1\x44\xcc\xd1"
+#define EXCEPTION_AT 1986
 #define SEEDS 60
 
 static struct error error;
@@ -21,13 +22,15 @@ static struct error error;
 TEST(addresses_registers_and_dumps_are_masked)
 {
 	static const char *const rows[][2] = {
-		{ "first at 0xffffd1cc44c10c84 (file offset 0x7c9)", "first at 0x?????????????c84 (file offset 0x7c9)" },
-		{ "expected 0x5a5a01394 next, seen 0xaaaad2f41230", "expected 0x5a5a01394 next, seen 0x?????????230" },
+		{ "first at 0xffffd1cc44c10c84 (file offset 0x7c9)",
+		  "first at 0x?????????????c84 (file offset 0x7c9)" },
+		{ "expected 0x5a5a01394 next, seen 0xaaaad2f41230",
+		  "expected 0x5a5a01394 next, seen 0x?????????230" },
 		{ "x29: ffff80008003bc40 x28: 0000000000000008 x27: 0000000041234000",
 		  "x29: ???????????????? x28: 0000000000000008 x27: ????????????????" },
-		{ "[<ffffd1cc44c10c84>] tmc_enable+0x1c/0x90", "[<????????????????>] tmc_enable+0x1c/0x90" },
+		{ "[<ffffd1cc44c10c84>] tmc_enable+0x1c/0x90", "[<???????????????\?>] tmc_enable+0x1c/0x90" },
 		{ "Code: 91000400 d503201f f9400261 aa1303e0 (d4210000)",
-		  "Code: ???????? ???????? ???????? ???????? (????????)" },
+		  "Code: ???????? ???????? ???????? ???????? (???????\?)" },
 		{ "Object: 6b 6b 84 0c c1 44 cc d1 ff ff", "Object: ?? ?? ?? ?? ?? ?? ?? ?? ?? ??" },
 		{ "x0 : ffffffffffffffea" },
 		{ "./workload 6671004502050798 256 1 0" },
@@ -88,7 +91,8 @@ static bool holds_secret(const char *folder)
 	}
 	CHECK(bytes.items);
 
-	bool holds = memmem(bytes.items, bytes.count, SECRET, 3) || memmem(bytes.items, bytes.count, &SECRET[1], 3);
+	bool holds = memmem(bytes.items, bytes.count, SECRET, 3) ||
+		     memmem(bytes.items, bytes.count, &SECRET[1], 3);
 
 	vec_free(&bytes);
 	capture_close(capture);
@@ -138,14 +142,15 @@ TEST(the_console_copy_has_no_kernel_address_and_is_judged_in_the_same_words)
 		CHECK_EQUAL(result_verdict(reduced), result_verdict(whole));
 		CHECK_TEXT(member_text(reduced, "message"), member_text(whole, "message"));
 		if (json_array_size(details))
-			CHECK_TEXT(element_text(json_object_get(reduced, "details"), 0), element_text(details, 0));
+			CHECK_TEXT(element_text(json_object_get(reduced, "details"), 0),
+				   element_text(details, 0));
 	}
 }
 
-/* Most of it falls on the exception that stands 1,986 bytes into the file, since that is where a slip tells. */
+/* It begins at an exception, since a slip there can make the address pass for other packets. */
 static void damage(uint8_t *file, const struct fragment *trace, uint64_t random)
 {
-	uint64_t at = 1976 + random_below(&random, 32), end = trace->offset + trace->size;
+	uint64_t at = EXCEPTION_AT - 10 + random_below(&random, 32), end = trace->offset + trace->size;
 	uint64_t lost = 1 + random_below(&random, 2 * FRAME_SIZE);
 	unsigned kind = random_below(&random, 4), bit = 1 << random_below(&random, 8);
 
@@ -165,12 +170,17 @@ TEST(damage_that_disguises_the_kernel_address_does_not_get_it_out)
 	int copied = 0;
 
 	CHECK(capture);
+
+	const struct fragment *trace = capture->fragments.items;
+
+	while (trace->offset + trace->size < EXCEPTION_AT)
+		trace++;
 	for (uint64_t seed = 1; seed <= SEEDS; seed++) {
 		struct evidence *evidence = evidence_load(HEALTHY, &error);
 		size_t size;
 		autofree char *file = evidence_read(evidence, "perf.data", &size);
 
-		damage((uint8_t *)file, capture->fragments.items, seed);
+		damage((uint8_t *)file, trace, seed);
 		evidence_add_bytes(evidence, "perf.data", file, size);
 
 		autofree char *copy = copy_of(evidence);

@@ -81,10 +81,12 @@ void decoder_on_packet(const void *context, const ocsd_datapath_op_t operation, 
 	decoder->last_packet = kind;
 	decoder->packet_index = index;
 	if (decoder->client.packet && is_new)
-		list_packet(
-			decoder,
-			(struct etm_packet){ .kind = kind, .offset = decoder_file_offset(decoder, index), .bytes = bytes, .size = size },
-			packet);
+		list_packet(decoder,
+			    (struct etm_packet){ .kind = kind,
+						 .offset = decoder_file_offset(decoder, index),
+						 .bytes = bytes,
+						 .size = size },
+			    packet);
 
 	bool in_sync = follow_sync(decoder, index, kind, bytes, size);
 

@@ -138,7 +138,8 @@ static void decode_until(struct stream *stream, size_t end)
 	struct etm_client client = { .element = ignore_element, .packet = take_packet, .context = stream };
 	struct error ignored;
 	struct etm_decoder *decoder =
-		end > stream->start ? etm_decoder_open(stream->trace->tracer, false, &client, &ignored) : NULL;
+		end > stream->start ? etm_decoder_open(stream->trace->tracer, false, &client, &ignored)
+				    : NULL;
 
 	stream->synchronised = stream->in_program = stream->awaits_return_address = false;
 	stream->last = PACKET_OTHER;
@@ -200,7 +201,8 @@ static void blank_raw(const struct fragment *fragment, uint8_t *copy)
 	}
 }
 
-/* In a damaged frame any byte may pass for a trace ID, so of the strangers only the commonest stays itself. */
+/* In a damaged frame any byte may pass for a trace ID, so of the strangers only the commonest stays itself.
+ */
 static void choose_ids(const struct fragment *fragment, const bool known[TRACE_IDS], uint8_t shown[TRACE_IDS])
 {
 	uint64_t bytes[TRACE_IDS] = { 0 };

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * Reduces ETMv4 or ETE trace to what is known to be one program's own. Even healthy user-only trace holds the
- * randomised address of the kernel's vectors, and damaged trace may hold it under any disguise, so a byte stays
- * only if a rule here vouches for it. Every byte keeps its place, and so offsets and counts still hold.
+ * randomised address of the kernel's vectors, and damaged trace may hold it under any disguise, so a byte
+ * stays only if a rule here vouches for it. Every byte keeps its place, and so offsets and counts still hold.
  */
 #pragma once
 

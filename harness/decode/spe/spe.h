@@ -104,7 +104,8 @@ struct spe_reader {
 /* False at the end. Only the first record can lack a PC, and only when it is partial. */
 bool spe_next(struct spe_reader *reader, struct spe_record *record);
 
-/* Whether bytes of unknown origin are an SPE buffer. CoreSight trace and noise make no run of sound records. */
+/* Whether bytes of unknown origin are an SPE buffer. CoreSight trace and noise make no run of sound records.
+ */
 bool spe_is_buffer(const uint8_t *bytes, size_t size);
 
 /* Moves `bytes` past the next thing that looks like a data address. It finds each real one, and fast. */
