@@ -24,7 +24,7 @@ build/host/csroute-vboard: $(call objects,host,$(LAUNCHER_SOURCES) $(wildcard ba
 $(VBOARD_HOME)/init: $(call objects,arm64,$(wildcard fixtures/vboard/guest/*.c base/*.c))
 	$(call say,LD,$@)
 	$(Q)mkdir -p $(@D)
-	$(Q)$(CROSS_COMPILE)gcc $(ARM64_FLAGS) -static -s $^ -ljansson -lz -o $@
+	$(Q)$(CROSS_COMPILE)gcc $(ARM64_FLAGS) -static -s $^ -lfdt -ljansson -lz -o $@
 
 $(VBOARD_HOME)/csroute: build/arm64/csroute
 $(VBOARD_HOME)/fetch: $(FETCH)

@@ -5,8 +5,8 @@
 #include <libfdt.h>
 
 #include "base/file.h"
+#include "base/tree_file.h"
 #include "paths/build.h"
-#include "paths/tree_file.h"
 
 #define PATH_LIMIT 1024
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "paths/tree_file.h"
+#include "base/tree_file.h"
 
 #include <errno.h>
 #include <inttypes.h>
