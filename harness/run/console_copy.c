@@ -9,6 +9,7 @@
 #include "harness/check/pattern.h"
 #include "harness/check/redacted_capture.h"
 #include "harness/check/verdict.h"
+#include "harness/run/conclude.h"
 #include "harness/run/isolate.h"
 #include "harness/test/evidence_folder.h"
 #include "results/embed.h"

@@ -5,6 +5,7 @@
 #include "harness/capture/capture.h"
 #include "harness/check/verdict.h"
 #include "harness/decode/frames.h"
+#include "harness/run/conclude.h"
 #include "harness/run/console_copy.h"
 #include "harness/test/evidence_folder.h"
 #include "results/embed.h"
