@@ -6,15 +6,17 @@ PACKAGES_vboard := device-tree-compiler debian-archive-keyring xz-utils
 VBOARD_HOME := build/host/vboard
 LAUNCHER_SOURCES := $(wildcard fixtures/vboard/launcher/*.c fixtures/vboard/launcher/*/*.c)
 BOARD_TREES := $(patsubst fixtures/%.dts,$(VBOARD_HOME)/%.dtb,$(wildcard fixtures/boards/*.dts))
-VBOARD_PROGRAMS := $(addprefix $(VBOARD_HOME)/,csroute fetch init kbuild perf-route-walk)
+VBOARD_PROGRAMS := $(addprefix $(VBOARD_HOME)/,csroute init perf-route-walk)
 CHECK_BOARDS := $(patsubst fixtures/boards/%,$(VBOARD_HOME)/%,$(patsubst %.dts,%.dtb,$(wildcard fixtures/boards/check/*)))
-KERNEL_CONFIGS := $(addprefix $(VBOARD_HOME)/,kernel.config debug.config 64k.config)
-VBOARD_DATA := $(BOARD_TREES) $(CHECK_BOARDS) $(KERNEL_CONFIGS) $(VBOARD_HOME)/machine.dtb $(VBOARD_HOME)/model.so
+# fetch, and all that its recipes read.
+FETCH_FILES := $(patsubst fixtures/vboard/%,$(VBOARD_HOME)/%,\
+	$(wildcard $(addprefix fixtures/vboard/,fetch parts/* kernel/* *.config)))
+VBOARD_DATA := $(BOARD_TREES) $(CHECK_BOARDS) $(FETCH_FILES) $(VBOARD_HOME)/machine.dtb $(VBOARD_HOME)/model.so
 
 # An arm64 machine is taken to be a board, which has no use for QEMU until `make vboard` asks for it.
 all: $(if $(NATIVE_ARM64),,vboard)
 board-tools: vboard
-test-tools: build/host/csroute-vboard $(BOARD_TREES) $(CHECK_BOARDS) $(VBOARD_HOME)/machine.dtb $(VBOARD_HOME)/fetch
+test-tools: build/host/csroute-vboard $(BOARD_TREES) $(CHECK_BOARDS) $(VBOARD_HOME)/machine.dtb $(FETCH_FILES)
 vboard: build/host/csroute-vboard $(VBOARD_PROGRAMS) $(VBOARD_DATA)
 
 build/host/csroute-vboard: $(call objects,host,$(LAUNCHER_SOURCES) $(wildcard base/*.c))
@@ -27,8 +29,6 @@ $(VBOARD_HOME)/init: $(call objects,arm64,$(wildcard fixtures/vboard/guest/*.c b
 	$(Q)$(CROSS_COMPILE)gcc $(ARM64_FLAGS) -static -s $^ -lfdt -ljansson -lz -o $@
 
 $(VBOARD_HOME)/csroute: build/arm64/csroute
-$(VBOARD_HOME)/fetch: $(FETCH)
-$(VBOARD_HOME)/kbuild: fixtures/vboard/kbuild
 $(VBOARD_HOME)/perf-route-walk: fixtures/vboard/guest/perf-route-walk
 $(filter-out %/init,$(VBOARD_PROGRAMS)):
 	$(Q)install -D $< $@
@@ -36,8 +36,8 @@ $(filter-out %/init,$(VBOARD_PROGRAMS)):
 $(VBOARD_HOME)/check/%.expect: fixtures/boards/check/%.expect
 	$(Q)install -D -m 644 $< $@
 
-$(VBOARD_HOME)/%.config: fixtures/vboard/%.config
-	$(Q)install -D -m 644 $< $@
+$(FETCH_FILES): $(VBOARD_HOME)/%: fixtures/vboard/%
+	$(Q)mkdir -p $(@D) && cp -f $< $@
 
 define compile_tree
 $(call say,DTC,$@)
@@ -64,4 +64,4 @@ run: vboard
 	$(Q)build/host/csroute-vboard --board '$(BOARD)' --kernel '$(KERNEL)' $(ARGS)
 
 driver-check: vboard
-	$(Q)fixtures/vboard/driver-check/run $(BUGS)
+	$(Q)KERNEL='$(KERNEL)' fixtures/vboard/driver-check/run $(BUGS)

@@ -126,17 +126,22 @@ finish() {
 	expect_equal "$status $(ls)" $'137 errors\nstream'
 }
 
-@test "launcher: a fetch that is killed leaves nothing for the next to trip over" {
+@test "launcher: a fetch that is killed leaves nothing for the next to trip over, and a new recipe downloads nothing" {
 	export CSROUTE_CACHE=$PWD/cache
 	setsid "$ROOT/fixtures/vboard/fetch" busybox 2>/dev/null 3>&- &
-	until [[ -d cache/fetching/root ]] || ! is_running $!; do
+	until [[ -d cache/unfinished/busybox/root ]] || ! is_running $!; do
 		sleep 0.01
 	done
 	sleep 0.3
 	kill -KILL -- -$!
 	wait $! || true
-	[[ ! -e cache/busybox ]]
+	expect_equal "$(find cache -maxdepth 1 -name 'busybox*')" ""
 	run --separate-stderr -0 "$ROOT/fixtures/vboard/fetch" busybox
 	expect_contains "$stderr" "Fetching busybox"
-	[[ -x $output/usr/bin/busybox && ! -e cache/fetching ]]
+	[[ -x $output/usr/bin/busybox && ! -e cache/unfinished/busybox ]]
+	cp -r "$ROOT"/fixtures/vboard/{fetch,parts} .
+	echo '# edited' >>parts/programs.bash
+	run --separate-stderr -0 ./fetch busybox
+	expect_equal "$stderr" "Fetching busybox from Debian into $PWD/cache"
+	[[ -x $output/usr/bin/busybox ]]
 }

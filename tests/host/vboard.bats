@@ -201,7 +201,7 @@ real_looking_tree() {
 	mkdir mirror
 	CSROUTE_CACHE=$PWD/cache CSROUTE_MIRROR=file:$PWD/mirror run --separate-stderr -125 "$VBOARD"
 	expect_contains "$stderr" "could not fetch kernel-lts"
-	expect_equal "$(ls cache)" $'apt\nfetch.lock'
+	expect_equal "$(ls cache)" $'apt\nfetch.lock\nunfinished'
 }
 
 @test "vboard: --check-drivers refuses what would make its verdict mean something else" {

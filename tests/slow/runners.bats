@@ -6,7 +6,7 @@ load ../board
 
 setup_file() {
 	local selftests=$BATS_FILE_TMPDIR/selftests installed=$BATS_FILE_TMPDIR/kselftest source
-	source=$("$ROOT/fixtures/vboard/fetch" kernel-source)/tools/testing/selftests
+	source=$("$ROOT/fixtures/vboard/fetch" source-lts)/tools/testing/selftests
 	mkdir -p "$installed" "$BATS_FILE_TMPDIR/tests/shell"
 	cp -r "$source" "$selftests"
 	cp -r "$ROOT/results/ci/kselftest" "$selftests/csroute"

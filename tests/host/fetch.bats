@@ -1,0 +1,64 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0-or-later
+# The cache's keys and locks, on a copy of fetch whose kernel source and kernel builder are tiny.
+# shellcheck disable=SC2016,SC2154
+
+load ../common
+
+setup() {
+	cd "$BATS_TEST_TMPDIR" || return
+	mkdir vboard tools
+	cp -r "$ROOT"/fixtures/vboard/{fetch,parts,kernel,*.config} vboard
+	cat >vboard/parts/debian-kernel.bash <<-'END'
+		make_part() {
+			mkdir linux && touch linux/Makefile && tar -cJf root/linux.tar.xz linux
+			echo "linux-source=$VERSION" >root/packages.txt
+		}
+	END
+	printf '#!/bin/sh\ncat "$4" "$5" >"$3/config"\n' >vboard/kernel/make-kernel
+	for program in flex bison bc aarch64-linux-gnu-gcc; do
+		ln -s /bin/true "tools/$program"
+	done
+	export CSROUTE_CACHE=$PWD/cache VERSION=1 PATH=$PATH:$PWD/tools
+}
+
+@test "fetch: an edit of a configuration or of a recipe gives a new kernel, and undoing it gives the old one" {
+	local first file
+	first=$(vboard/fetch kernel-debug)
+	for file in debug.config kernel.config parts/built-kernel.bash kernel/make-kernel; do
+		cp "vboard/$file" saved
+		echo "# edited $file" >>"vboard/$file"
+		run --separate-stderr -0 vboard/fetch kernel-debug
+		[[ $output != "$first" ]]
+		[[ $file != *.config ]] || expect_contains "$(<"$output/config")" "# edited $file"
+		cp saved "vboard/$file"
+	done
+	echo '# not of this kernel' | tee -a vboard/64k.config vboard/parts/programs.bash
+	run --separate-stderr -0 vboard/fetch kernel-debug
+	expect_equal "$output|$stderr" "$first|"
+}
+
+@test "fetch: a newer source gives a new kernel, and the same source does not" {
+	local first
+	first=$(vboard/fetch kernel-debug)
+	rm -r cache/source-lts-*
+	expect_equal "$(vboard/fetch kernel-debug)" "$first"
+	rm -r cache/source-lts-*
+	expect_equal "$(<"$(VERSION=2 vboard/fetch kernel-debug)/packages.txt")" linux-source=2
+}
+
+@test "fetch: a kernel's build holds up no other part, and one that fails leaves none" {
+	printf '#!/bin/sh\ntimeout 20 %q source-new >%q\nexit 1\n' "$PWD/vboard/fetch" "$PWD/other" >vboard/kernel/make-kernel
+	run -1 vboard/fetch kernel-debug
+	expect_contains "$output" "could not fetch kernel-debug"
+	[[ -f $(<other)/packages.txt ]]
+	expect_equal "$(find cache -type d -name 'kernel-debug*')" ""
+}
+
+@test "fetch: an unknown part or kernel is refused before anything is made" {
+	run -1 vboard/fetch kernel-ltss
+	expect_equal "$output" "csroute-vboard: kernel-ltss: no such part"
+	run -2 "$ROOT/fixtures/vboard/driver-check/build-modules" drivers rt
+	expect_contains "$output" "[lts|new|debug]"
+	[[ ! -e cache && ! -e drivers ]]
+}
