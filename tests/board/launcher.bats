@@ -39,33 +39,31 @@ finish() {
 	expect_equal "QEMU is still running" ""
 }
 
-@test "launcher: streams, arguments, files and the status cross unchanged" {
+@test "launcher: streams, arguments, files, modes and the status cross unchanged" {
+	umask 002
 	mkdir -p 'in put/deep'
 	head -c 300000 /dev/urandom >'in put/deep/noise'
 	"$VBOARD" --board split --copy 'in put/' --append csroute.test=1 -- sh -c '
 		printf "[%s]" "$@" >/dev/stderr
 		cat "in put/deep/noise"
 		mkdir -p "a b/empty" && cp "in put/deep/noise" "a b/\$(copy)" && cp /proc/cmdline .
+		touch "a b/capture" "a b/program" && chmod 600 "a b/capture" && chmod 750 "a b/program" && chmod 700 "a b/empty"
 		{ su nobody -c "id -u"; cut -d" " -f3 /proc/mounts; date +%Y; } >facts
 		sleep 100 &
 		exit 42' sh '' 'two words' $'"\n$x' >stdout 2>stderr || status=$?
 	expect_equal "$status" 42
 	cmp stdout 'in put/deep/noise'
 	cd csroute-2*
+	expect_equal "$(stat -c %a 'a b'/{capture,program,empty,.} facts | xargs)" "600 750 700 755 644"
 	expect_equal "$(<../stderr)" $'[][two words]["\n$x]'"csroute-vboard: the guest's files are in ${PWD##*/}"
-	expect_equal "$(find . -mindepth 1 | LC_ALL=C sort | tr '\n' '|')" './a b|./a b/$(copy)|./a b/empty|./cmdline|./facts|'
+	expect_equal "$(find . -mindepth 1 | LC_ALL=C sort | tr '\n' '|')" './a b|./a b/$(copy)|./a b/capture|./a b/empty|./a b/program|./cmdline|./facts|'
 	cmp 'a b/$(copy)' ../stdout
 	expect_contains "$(<cmdline)" csroute.test=1
 	expect_equal "$(grep -cxE "65534|configfs|debugfs|devtmpfs|$(date -u +%Y)" facts)" 5
 }
 
 @test "launcher: inputs that cannot be used are refused before the boot" {
-	mkdir earlier
-	echo kept >earlier/results.json
 	truncate -s 400M large
-	run -2 "$VBOARD" -o earlier
-	expect_contains "$output" "earlier holds an earlier run"
-	expect_equal "$(<earlier/results.json)" kept
 	run -2 "$VBOARD" --copy missing -- true
 	expect_contains "$output" "missing: No such file"
 	run -2 "$VBOARD" --copy large -- true
@@ -86,23 +84,39 @@ finish() {
 	expect_equal "$(<out/results.json)" partial
 }
 
-@test "launcher: modprobe loads a driver again, after those that it needs" {
-	run --separate-stderr -0 "$VBOARD" --board check-sinks -o out -- sh -ec '
+@test "launcher: modprobe loads a driver again, after those that it needs; and nothing in -o DIR is replaced" {
+	mkdir -p out/{logs,public,folder} elsewhere
+	chmod 755 out/public
+	echo mine | tee out/{before,before.1,logs/old,file} target
+	ln -s ../target out/link
+	ln -s ../elsewhere out/linked
+	ln -s ../nowhere out/dangling
+	run --separate-stderr -1 "$VBOARD" --board check-sinks -o out -- sh -ec '
 		ls /sys/bus/coresight/devices >before
 		rmmod $(lsmod | awk "/^coresight/ { print \$1 }")
 		test ! -e /sys/bus/coresight
 		modprobe coresight-catu
 		lsmod | awk "/^coresight/ { print \$1 }" | xargs
 		modprobe -a coresight-etb10 coresight_replicator coresight-funnel coresight-tpiu coresight-etm4x
-		ls /sys/bus/coresight/devices | cmp - before'
-	expect_equal "$output" "coresight_catu coresight_tmc coresight"
+		ls /sys/bus/coresight/devices | cmp - before
+		mkdir logs linked file && mkdir -m 700 public
+		echo guest | tee logs/old logs/new link linked/inner dangling folder file/inner public/secret'
+	expect_equal "$output" $'coresight_catu coresight_tmc coresight\nguest'
+	expect_contains "$stderr" "out/before exists already and was left alone; the new one is out/before.2"
+	expect_equal "$(grep -rlx mine out target | LC_ALL=C sort | xargs)" "out/before out/before.1 out/file out/logs/old target"
+	expect_equal "$(cd out && grep -rlx guest | LC_ALL=C sort | xargs)" \
+		"dangling.1 file.1/inner folder.1 link.1 linked.1/inner logs/new logs/old.1 public.1/secret"
+	expect_equal "$(stat -c %a out/public{,.1} | xargs)" "755 700"
+	[[ -L out/link && -L out/dangling && ! -e nowhere && -z $(ls -A elsewhere) ]]
 }
 
 @test "launcher: a module that does not load gives 125 and its name" {
-	mkdir modules
-	echo rubbish >modules/coresight-tmc.ko
+	mkdir modules out
+	echo rubbish | tee modules/coresight-tmc.ko out/console.log
 	run --separate-stderr -125 "$VBOARD" --board split --modules modules -o out -- true
 	expect_contains "${stderr_lines[-1]}" "cannot load /usr/lib/modules/coresight-tmc.ko"
+	expect_contains "$stderr" "which is all in out/console.log.1:"
+	expect_equal "$(<out/console.log)" rubbish
 }
 
 @test "launcher: a time-out stops the command, and keeps its files" {

@@ -221,6 +221,20 @@ real_looking_tree() {
 	[[ ! -e out ]]
 }
 
+@test "vboard: a folder with an earlier verdict's files is refused before anything is fetched" {
+	local name
+	export CSROUTE_CACHE=$PWD/cache CSROUTE_MIRROR=file:$PWD/mirror
+	for name in results.json breaches.json known-breaches.json; do
+		mkdir "$name.d" && ln -s nowhere "$name.d/$name"
+		refuses "$name.d holds an earlier run's $name" -o "$name.d" -- true
+	done
+	for name in summary.txt functions.txt check-n2 check-juno.log check-stm.expect; do
+		mkdir "$name.d" && echo mine >"$name.d/$name"
+		refuses "$name.d holds an earlier check's $name" --check-drivers -o "$name.d"
+		expect_equal "$(cat "$name.d"/*)" mine
+	done
+}
+
 @test "vboard: --acpi refuses a device that ACPI cannot name, and takes a fault by its ACPI id" {
 	refuses "Linux has no ACPI ID for /etb@" --acpi --board assorted
 	run -0 "$VBOARD" --acpi --board n1sdp --fault lost-tail@armhc97c-03 --save-tree guest.dtb
