@@ -130,6 +130,7 @@ static void report_absent(const struct comparison *comparison, const char *root,
 		const struct device *device = *entry;
 		bool asleep = device->cpu >= 0 && all_traced && !all_online;
 
+		comparison->kernel->describes_trbe |= device->kind == KIND_TRBE;
 		/* A TRBE has a finding of its own, with other causes. */
 		if (comparison->registered[device->index] || device->kind == KIND_TRBE || asleep)
 			continue;

@@ -125,7 +125,8 @@ struct ptt_pmu {
 struct topology {
 	bool firmware_only; /* read from a device tree or ACPI tables, with no kernel */
 	bool from_acpi;
-	bool has_pmu; /* cs_etm */
+	bool describes_trbe; /* firmware does, whether or not the kernel has one */
+	bool has_pmu;        /* cs_etm */
 	struct cpus present, online;
 	VEC(struct device *) devices;
 	VEC(struct link) links;

@@ -154,6 +154,9 @@ void topology_report_unbound(struct topology *topology, const char *root)
 					topology, SEVERITY_WARNING, FINDING_NO_SPE, NULL,
 					"firmware describes SPE (%s), and the kernel has no arm_spe PMU",
 					*name);
+			/* Under ACPI the kernel makes this device from the MADT. */
+			topology->describes_trbe |= text_starts_with(*name, "arm,trbe") ||
+						    (device.hardware && device.hardware->kind == KIND_TRBE);
 			if (!device.hardware || device.hardware->kind == KIND_TRBE || device.bound ||
 			    path_exists("%s/bus/%s/devices/%s/driver", root, buses[i], *name))
 				continue;

@@ -73,7 +73,8 @@ static void tell_tests(const json_t *results, enum skip_kind kind, fact_visitor 
 		const json_t *stages = json_object_get(result, "unchecked");
 		const char *name = member_text(result, "case");
 
-		if (result_judged(result) == VERDICT_SKIP && result_skip_kind(result) == kind)
+		if (result_judged(result) == VERDICT_SKIP && !result_was_left_out(result) &&
+		    result_skip_kind(result) == kind)
 			count(skipped,
 			      kind == SKIP_NOT_APPLICABLE ? "the hardware has nothing to test"
 							  : result_skip_reason(result),
@@ -90,9 +91,22 @@ static void tell_tests(const json_t *results, enum skip_kind kind, fact_visitor 
 	tell(unchecked, labels[kind].unchecked, "test", visit, context);
 }
 
+static void tell_left_out(const json_t *results, fact_visitor *visit, void *context)
+{
+	json_auto_t *groups = json_object();
+	json_t *result;
+	size_t i;
+
+	json_array_foreach(results, i, result)
+		if (result_was_left_out(result))
+			count(groups, result_skip_reason(result), member_text(result, "case"));
+	tell(groups, "Left out", "test", visit, context);
+}
+
 void gap_facts(const json_t *run, fact_visitor *visit, void *context)
 {
 	tell_parts(json_object_get(run, "account"), visit, context);
 	for (int kind = 0; kind < SKIP_KINDS; kind++)
 		tell_tests(json_object_get(run, "results"), kind, visit, context);
+	tell_left_out(json_object_get(run, "results"), visit, context);
 }

@@ -24,6 +24,8 @@ static struct entry entry_from_result(const json_t *result)
 		return (struct entry){ PART_UNTESTED, "the run stopped before its tests were over" };
 	if (verdict == VERDICT_ERROR || verdict == VERDICT_TIMEOUT)
 		return (struct entry){ PART_UNTESTED, member_text(result, "message") };
+	if (member_flag(result, "left_out") && strcmp(result_skip_reason(result), BUDGET_SKIP) != 0)
+		return (struct entry){ PART_LEFT_OUT, result_skip_reason(result) };
 	if (judged == VERDICT_SKIP)
 		return (struct entry){ member_flag(result, "declared") ? PART_DECLARED
 								       : of_skip[result_skip_kind(result)],

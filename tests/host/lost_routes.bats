@@ -62,3 +62,10 @@ expect_gaps() {
 	expect_findings "warning no-driver ARMHC97C-01" --sysfs sys
 	expect_gaps <<<"route --strict|"
 }
+
+@test "an ETE lacks its TRBE only if firmware describes one, and then fails any run if it has no other sink" {
+	describe_neoverse 2 | without 'trbe.' | make_sysfs sys
+	expect_gaps <<<"route --strict|"
+	describe_neoverse 2 | make_dtb sys/firmware/fdt
+	expect_gaps <<<"route --cpu 1|topology.cpu1.trbe"
+}

@@ -109,8 +109,11 @@ static void list_absent_devices(const struct scope *scope, part_list *parts)
 			.gap = finding->severity == SEVERITY_ERROR ? GAP_IS_TOPOLOGY_ERROR : GAP_SKIPS,
 		};
 
-		if (strcmp(finding->code, "no-trbe") == 0) {
+		/* Some chips send an ETE's trace to the bus, and have no TRBE. */
+		if (strcmp(finding->code, "no-trbe") == 0 && scope->topology->describes_trbe) {
 			part.name = xasprintf("cpu%d.trbe", finding->cpu);
+			part.lost_with =
+				topology_default_route(scope->topology, finding->cpu) ? NULL : part.name;
 			part.missing = "the ETE has no TRBE";
 		} else if (strcmp(finding->code, "cpu-without-sink") == 0) {
 			part.name = xasprintf("cpu%d.sink", finding->cpu);
