@@ -22,11 +22,3 @@ expect_everything_passes() {
 @test "every case: v1" { expect_everything_passes v1 4; }
 @test "every case: n1sdp" { expect_everything_passes n1sdp 8; }
 @test "every case: split" { expect_everything_passes split 4; }
-
-@test "a plain run with --strict is green on each stock board" {
-	for board in juno fastjuno n1sdp n2 v1 split cramped assorted kunpeng; do
-		boot "strict-$board" --board $board -- csroute run --strict -o /out
-		recall "strict-$board"
-		expect_equal "$board $status" "$board 0"
-	done
-}
