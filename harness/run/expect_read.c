@@ -262,6 +262,20 @@ static bool parse_line(struct expectations *expectations, char *text, size_t lin
 			 keyword);
 }
 
+/* A line that was copied from a web page has them. */
+static void replace_no_break_spaces(char *text)
+{
+	char *to = text;
+
+	for (const char *from = text; *from; from++) {
+		bool no_break = text_starts_with(from, "\u00a0");
+
+		from += no_break;
+		*to++ = (char)(no_break ? ' ' : *from);
+	}
+	*to = '\0';
+}
+
 static char *take_line(char **rest)
 {
 	char *end = *rest + strcspn(*rest, "\r\n");
@@ -285,6 +299,7 @@ struct expectations *expect_load(const char *path, struct error *error)
 	char *rest = text + byte_order_mark_length(text);
 	struct error problem;
 
+	replace_no_break_spaces(rest);
 	expectations->path = xstrdup(path);
 	for (size_t line = 1; rest; line++) {
 		if (!parse_line(expectations, text_trim(take_line(&rest)), line, &problem)) {

@@ -145,6 +145,7 @@ parts() {
 	recall split/lost
 	expect_equal "$status/$(parts "$files/lost/results.json" untested)" "1/cpu3.230d0000-etf cpu3.sink 230d0000-etf"
 	expect_contains "$output" "# Not tested: 1 part (a device on the route has no driver): route cpu3.230d0000-etf"
+	expect_contains "$(<"$files/lost.expect")" "skip topology.230d0000-etf "
 	for run in beside-lost drafted; do
 		recall split/$run
 		expect_equal "$run $status" "$run 0"

@@ -26,7 +26,7 @@ TEST(expectations_read_alike_however_they_are_typed)
 {
 	static const char *const spellings[] = {
 		"skip spe*, options.*.strobing\nxfail wrap.cpu1 erratum\nno-tracer 1,5-7 SMT siblings\n",
-		"# Our board\rskip spe*, options.*.strobing\rxfail wrap.cpu1 erratum\rno-tracer 1,5-7\r",
+		"# Our board\rskip spe*, options.*.strobing\rxfail\u00a0wrap.cpu1\u00a0erratum\rno-tracer 1,5-7\r",
 		"\ufeff# Our board\r\n\r\nSKIP spe*,options.*.strobing\r\n  XFail\tWrap.CPU1: "
 		"erratum\r\nNo-Tracer 1, 5-7",
 		"skip: \"spe*\"  # none\nskip = 'options.*.strobing'\nfail wrap.cpu1 # erratum\nno_tracer: "
