@@ -56,7 +56,7 @@ setup_file() {
 		wait $!
 		echo $? >leaves.status
 
-		echo 230d0000.etf >/sys/bus/amba/drivers/coresight-tmc/unbind
+		rmmod coresight_tmc && echo none >/sys/bus/amba/devices/230d0000.etf/driver_override && modprobe coresight_tmc
 		step lost csroute run route --cpu 0,3 --bisect -o lost
 		step beside-lost csroute run route --cpu 0 --bisect -o beside-lost
 		csroute expect lost >lost.expect
