@@ -30,7 +30,6 @@
 #include "harness/machine/settings.h"
 #include "harness/machine/tool.h"
 #include "harness/machine/undo.h"
-#include "harness/record/clock_counts.h"
 #include "harness/record/driver_memory.h"
 #include "harness/record/driver_state.h"
 #include "harness/record/exercise.h"

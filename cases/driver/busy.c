@@ -12,8 +12,7 @@ struct busy_facts {
 	bool cti_left_enabled;
 };
 
-static const struct fact_table facts_table =
-	FACT_TABLE(struct busy_facts, FACT(struct busy_facts, cti_left_enabled, .optional = true));
+CASE_FACTS(struct busy_facts, FACT(struct busy_facts, cti_left_enabled, .optional = true));
 
 struct intrusion {
 	struct trial trial;
@@ -47,6 +46,12 @@ static bool applies(const struct test *test)
 	return holding_route(test);
 }
 
+static unsigned more_actions(const struct test *test)
+{
+	return (test_is_variant(test, "perf") ? 0 : ACTION_SYSFS_SESSION) |
+	       (test_is_variant(test, "upstream") ? 0 : ACTION_SINK_IN_USE);
+}
+
 static void *intrude(void *context)
 {
 	struct intrusion *intrusion = context;
@@ -70,10 +75,6 @@ static void record(const struct test *test, struct evidence *evidence)
 	const struct route *held = holding_route(test);
 	unsigned ctis_before = ctis_enabled(test->topology);
 
-	if (sink_has_catu(held->sink)) {
-		evidence_needs(evidence, "a refusal could leave the sink's CATU unusable");
-		return;
-	}
 	intrusion.trial.label = REFUSED_TRIAL;
 	intrusion.trial.workload.bursts = 1;
 	if (test_is_variant(test, "perf")) {
@@ -91,9 +92,11 @@ static void record(const struct test *test, struct evidence *evidence)
 	} else if (sysfs_is_idle(test->topology, evidence) && sysfs_hold(held, evidence)) {
 		intrude(&intrusion);
 	}
-	if (sysfs_release(evidence))
+	if (sysfs_release(evidence) &&
+	    exercise_catu_is_idle(&(struct occasion){ .test = test, .moment = MOMENT_AFTER_REFUSAL },
+				  evidence))
 		trial_record_plain(test, evidence);
-	((struct busy_facts *)evidence->facts)->cti_left_enabled = ctis_enabled(test->topology) > ctis_before;
+	facts_of(evidence)->cti_left_enabled = ctis_enabled(test->topology) > ctis_before;
 }
 
 static void judge(const struct evidence *evidence, struct outcome *outcome)
@@ -102,7 +105,10 @@ static void judge(const struct evidence *evidence, struct outcome *outcome)
 	     upstream = evidence_is_variant(evidence, "upstream");
 	struct recording refused;
 
-	judge_plain(evidence, outcome);
+	if (evidence->observations.count)
+		judge_what_is_left(evidence, STAGE_BUSY, outcome);
+	else
+		judge_plain(evidence, outcome);
 	if (by_perf)
 		judge_trial(evidence, &(struct trace_spec){ .label = HOLDER_TRIAL }, outcome);
 	if (recording_open(&refused, evidence, REFUSED_TRIAL, outcome)) {
@@ -128,7 +134,7 @@ static void judge(const struct evidence *evidence, struct outcome *outcome)
 			outcome_saw(outcome, (struct symptom){ .kind = SYMPTOM_SILENT_BUSY_LINK }, STAGE_BUSY,
 				    "a second user got no trace, and no TRUNCATED record to say so");
 	}
-	if (((const struct busy_facts *)evidence->facts)->cti_left_enabled)
+	if (facts_of(evidence)->cti_left_enabled)
 		outcome_saw(outcome, (struct symptom){ .kind = SYMPTOM_CTI_STILL_ENABLED }, STAGE_BUSY,
 			    "a CTI is still enabled after both sessions have ended");
 	recording_close(&refused);
@@ -142,6 +148,7 @@ static const struct test_case busy = {
 	.over = &each_sink,
 	.variants = VARIANTS("sysfs", "perf", "upstream"),
 	.applies = applies,
+	.more_actions = more_actions,
 	.lacking = "no two CPUs share a sink",
 	.concerns = CONCERNS_SINK,
 	.facts = &facts_table,

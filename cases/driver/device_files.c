@@ -170,7 +170,8 @@ static void record(const struct test *test, struct evidence *evidence)
 	if (path_exists(AUTOFDO "/enable"))
 		try_configuration(evidence);
 	if (sysfs_release(evidence))
-		driver_state_observe(test->topology, before, "after its files were read", evidence);
+		driver_state_observe(&(struct occasion){ .test = test, .moment = MOMENT_AFTER_READING },
+				     before, evidence);
 }
 
 static void judge(const struct evidence *evidence, struct outcome *outcome)

@@ -31,19 +31,20 @@ static void start_through_sysfs(const struct test *test, struct evidence *eviden
 static void record(const struct test *test, struct evidence *evidence)
 {
 	bool through_sysfs = test_is_variant(test, "sysfs");
+	const struct occasion occasion = { .test = test,
+					   .moment = through_sysfs ? MOMENT_AFTER_NO_BUFFER
+								   : MOMENT_AFTER_FAILED_ALLOCATIONS };
 
-	if (through_sysfs && sink_has_catu(test->route->sink))
-		evidence_needs(evidence, "a CATU stays claimed for good when its ETR gets no buffer");
-	else if (sysfs_is_idle(test->topology, evidence) &&
-		 fault_injection_prepare(FAIL_OUTSIDE_PATH, evidence))
-		fault_injection_sweep(test, through_sysfs ? start_through_sysfs : start_through_perf,
+	if (sysfs_is_idle(test->topology, evidence) && fault_injection_prepare(FAIL_OUTSIDE_PATH, evidence))
+		fault_injection_sweep(&occasion, through_sysfs ? start_through_sysfs : start_through_perf,
 				      evidence);
 }
 
 static void judge(const struct evidence *evidence, struct outcome *outcome)
 {
-	judge_plain(evidence, outcome);
-	judge_observations(evidence, STAGE_BALANCE, outcome);
+	judge_what_is_left(evidence, STAGE_BALANCE, outcome);
+	if (evidence_is_variant(evidence, "sysfs"))
+		outcome->situations |= SITUATION_SINK_GOT_NO_BUFFER;
 	/* DMA debugging allocates beneath the drivers too, and gives up when that fails. */
 	outcome->provoked_line = "cacheline tracking ENOMEM";
 }
@@ -52,6 +53,14 @@ static void judge(const struct evidence *evidence, struct outcome *outcome)
 static bool applies(const struct test *test)
 {
 	return !test_is_variant(test, "sysfs") || text_starts_with(test->route->sink->name, "tmc_");
+}
+
+/* Without fault injection the test only skips. */
+static unsigned more_actions(const struct test *test)
+{
+	return test_is_variant(test, "sysfs") && fault_injection_is_offered()
+		       ? ACTION_SYSFS_SESSION | ACTION_NO_BUFFER
+		       : 0;
 }
 
 static unsigned does_without(const struct test *test)
@@ -68,6 +77,7 @@ static const struct test_case failed_allocations = {
 	.over = &each_sink,
 	.variants = VARIANTS("perf", "sysfs"),
 	.applies = applies,
+	.more_actions = more_actions,
 	.concerns = CONCERNS_SOFTWARE,
 	.seconds = 600,
 	.record = record,

@@ -12,13 +12,13 @@ static void start(const struct test *test, struct evidence *evidence)
 static void record(const struct test *test, struct evidence *evidence)
 {
 	if (sysfs_is_idle(test->topology, evidence) && fault_injection_prepare(FAIL_IN_PATH, evidence))
-		fault_injection_sweep(test, start, evidence);
+		fault_injection_sweep(&(struct occasion){ .test = test, .moment = MOMENT_AFTER_FAILED_PATH },
+				      start, evidence);
 }
 
 static void judge(const struct evidence *evidence, struct outcome *outcome)
 {
-	judge_plain(evidence, outcome);
-	judge_observations(evidence, STAGE_BALANCE, outcome);
+	judge_what_is_left(evidence, STAGE_BALANCE, outcome);
 }
 
 static const struct test_case failed_path = {
@@ -26,6 +26,7 @@ static const struct test_case failed_path = {
 	.purpose = "a path that runs out of memory while it is built gives its devices back",
 	.phase = PHASE_BROKEN_PATHS,
 	.disturbs = DISTURBS_ALLOCATIONS,
+	.actions = ACTION_FAILED_PATH,
 	.over = &first_route,
 	.concerns = CONCERNS_SOFTWARE,
 	.seconds = 600,

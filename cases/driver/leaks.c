@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* It runs late, since kmemleak's scan also finds what the tests before it lost; but before any reload. */
+/* It runs late, since kmemleak's scan also finds what the tests before it lost. */
 #include "harness/harness.h"
 
 static void exercise_each_sink(const struct test *test, struct evidence *evidence)
@@ -25,9 +25,11 @@ static void record(const struct test *test, struct evidence *evidence)
 	if (!memory.held) {
 		evidence_needs(evidence, "it needs the drivers as modules, debugfs and slab_debug=U");
 	} else if (sysfs_is_idle(test->topology, evidence)) {
+		const struct occasion occasion = { .test = test, .moment = MOMENT_AFTER_SESSIONS };
+
 		exercise_each_sink(test, evidence);
-		driver_state_observe(test->topology, state, "afterwards", evidence);
-		driver_memory_observe(&memory, evidence);
+		driver_state_observe(&occasion, state, evidence);
+		driver_memory_observe(&occasion, &memory, evidence);
 	}
 	driver_memory_free(&memory);
 }
@@ -43,6 +45,7 @@ static const struct test_case leaks = {
 	.purpose = "sessions, and starts that fail halfway, free the memory that they took",
 	.phase = PHASE_ACCOUNTING,
 	.disturbs = DISTURBS_SYSFS,
+	.actions = ACTION_SYSFS_SESSION | ACTION_CONFIGURATION | ACTION_ON_EVERY_ROUTE,
 	.over = &first_route,
 	.concerns = CONCERNS_SOFTWARE,
 	.seconds = 600,

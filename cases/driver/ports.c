@@ -21,8 +21,7 @@ struct ports {
 static const struct fact_table port_table = FACT_TABLE(
 	struct port, FACT(struct port, device), FACT(struct port, port), FACT(struct port, is_funnel),
 	FACT(struct port, before), FACT(struct port, during, .optional = true), FACT(struct port, after));
-static const struct fact_table facts_table =
-	FACT_TABLE(struct ports, FACT_OF(FACT_LIST, struct ports, ports, .table = &port_table));
+CASE_FACTS(struct ports, FACT_OF(FACT_LIST, struct ports, ports, .table = &port_table));
 
 struct watch {
 	const struct topology *topology;
@@ -69,7 +68,7 @@ static void read_during(void *context)
 
 static void record(const struct test *test, struct evidence *evidence)
 {
-	struct ports *found = evidence->facts;
+	struct ports *found = facts_of(evidence);
 	struct trial trial = trial_for(test);
 
 	find_programmable_ports(test->route, found);
@@ -117,7 +116,7 @@ static void judge_port(const struct port *port, struct outcome *outcome)
 
 static void judge(const struct evidence *evidence, struct outcome *outcome)
 {
-	const struct ports *found = evidence->facts;
+	const struct ports *found = facts_of(evidence);
 	struct recording recording;
 
 	/* A port that did not open says more than the missing trace does. */

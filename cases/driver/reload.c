@@ -1,12 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The drivers all forbid unbinding through sysfs, so unloading a module is the one way to remove a device. */
-#include <sys/param.h>
-
 #include "harness/harness.h"
 
 #define SPE_MODULE "arm_spe_pmu"
-#define AFTER_RELOAD "after the reload"
-#define LOST_OBJECTS "the objects that kmemleak finds no pointer to " AFTER_RELOAD
 
 static bool route_needs(const struct route *route, const char *module)
 {
@@ -67,14 +63,16 @@ static void observe_pinned(void *context)
 }
 
 /* Those that depend on it go first. */
-static bool unload(const char *module, struct evidence *evidence)
+static bool unload(const char *module, name_list *unloaded, struct evidence *evidence)
 {
 	name_list holders = folder_list("/sys/module/%s/holders", module);
 	bool done = true;
 
 	vec_for(holder, &holders)
-		done = done && (!path_exists("/sys/module/%s", *holder) || unload(*holder, evidence));
+		done = done &&
+		       (!path_exists("/sys/module/%s", *holder) || unload(*holder, unloaded, evidence));
 	name_list_free(&holders);
+	vec_push(unloaded, xstrdup(module));
 	return done &&
 	       observe_errno(evidence, 0, module_unload(module, evidence), "unloading %s while idle", module);
 }
@@ -104,20 +102,32 @@ static void offline_another_cpu(const struct test *test)
 			return;
 }
 
-static bool reload_module(const struct test *test, struct evidence *evidence)
+static bool reload_module(const struct test *test, json_t *state_before, struct evidence *evidence)
 {
-	struct error error;
-
 	if (!module_note_settings(test->topology, test->unit, evidence))
 		return false;
 	if (strcmp(test->unit, CORE_MODULE) == 0)
 		offline_another_cpu(test);
-	if (unload(test->unit, evidence))
+
+	struct unload_losses losses = unload_losses_begin();
+	name_list unloaded = { 0 };
+	const struct occasion occasion = { test, MOMENT_AFTER_RELOAD, &unloaded };
+	struct error error;
+
+	if (unload(test->unit, &unloaded, evidence)) {
 		observe_removal(test, evidence);
-	return observe_text(evidence, "as before",
-			    undo_all(&error) && topology_refresh(test->topology, "/sys", &error) ? "as before"
-												 : error.text,
-			    "the devices and their links after loading %s again", (const char *)test->unit);
+		unload_losses_scan(&losses, evidence);
+	}
+
+	bool is_back = undo_all(&error) && topology_refresh(test->topology, "/sys", &error);
+
+	observe_text(evidence, "as before", is_back ? "as before" : error.text,
+		     "the devices and their links after loading %s again", (const char *)test->unit);
+	if (is_back)
+		driver_state_observe(&occasion, state_before, evidence);
+	unload_losses_observe(&occasion, &losses, evidence);
+	name_list_free(&unloaded);
+	return is_back;
 }
 
 static bool can_reload(const struct test *test, struct evidence *evidence)
@@ -129,7 +139,8 @@ static bool can_reload(const struct test *test, struct evidence *evidence)
 	/* Its claim tag would stay set, and no route that needs it could start before the next boot. */
 	if ((strcmp(module, CTI_MODULE) == 0 || strcmp(module, CORE_MODULE) == 0) &&
 	    ctis_enabled(test->topology))
-		return evidence_needs(evidence, "a CTI is enabled");
+		return evidence_needs(evidence,
+				      "a CTI is enabled, by its user or by the known bug cti-left-enabled");
 	return true;
 }
 
@@ -141,17 +152,16 @@ static void record(const struct test *test, struct evidence *evidence)
 	json_auto_t *before = driver_state_read(test->topology);
 	struct attempt attempt = { test->unit, evidence, module_references(test->unit) };
 	struct trial trial = trial_brief(test);
-	long long lost = kmemleak_count();
 
 	trial.after_burst = observe_pinned;
 	trial.context = &attempt;
 	if (route_needs(test->route, test->unit)) {
 		trial_run(&trial, evidence);
-		driver_state_observe(test->topology, before, "after a session", evidence);
+		driver_state_observe(&(struct occasion){ .test = test, .moment = MOMENT_AFTER_SESSIONS },
+				     before, evidence);
 	}
-	if (!reload_module(test, evidence))
+	if (!reload_module(test, before, evidence))
 		return;
-	driver_state_observe(test->topology, before, AFTER_RELOAD, evidence);
 	/* With no sink named, so that a default sink that was freed is not kept. */
 	trial = trial_brief(test);
 	trial.sink = NULL;
@@ -159,9 +169,6 @@ static void record(const struct test *test, struct evidence *evidence)
 		observe_text(evidence, "traced", trial_run(&trial, evidence)->bytes ? "traced" : "not traced",
 			     "a session into the default sink after the reload");
 	trial_record_plain(test, evidence);
-	/* Only counted, since the addresses in their backtraces now belong to other code. */
-	if (lost >= 0 && kmemleak_scan(evidence))
-		observe_number(evidence, 0, MAX(kmemleak_count() - lost, 0), LOST_OBJECTS);
 }
 
 static void judge(const struct evidence *evidence, struct outcome *outcome)
@@ -181,6 +188,7 @@ static const struct test_case reload = {
 	.phase = PHASE_RELOAD,
 	.disturbs = DISTURBS_MODULES | DISTURBS_HOTPLUG,
 	.does_without = does_without,
+	.actions = ACTION_RELOAD | ACTION_ON_EVERY_ROUTE,
 	.rebinds_devices = true,
 	.over = &each_module,
 	.concerns = CONCERNS_SOFTWARE,

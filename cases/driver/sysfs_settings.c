@@ -12,13 +12,12 @@ struct readings {
 	uint64_t before_perf, after_perf;
 };
 
-static const struct fact_table facts_table =
-	FACT_TABLE(struct readings, FACT(struct readings, before_perf), FACT(struct readings, after_perf));
+CASE_FACTS(struct readings, FACT(struct readings, before_perf), FACT(struct readings, after_perf));
 
 static void record(const struct test *test, struct evidence *evidence)
 {
 	const struct device *tracer = test->route->source;
-	struct readings *readings = evidence->facts;
+	struct readings *readings = facts_of(evidence);
 
 	if (device_number(tracer, "trcidr/trcidr3") & TRCIDR3_FIXED_SYNC) {
 		evidence_not_applicable(evidence, "the tracer's synchronisation period is fixed");
@@ -34,7 +33,7 @@ static void record(const struct test *test, struct evidence *evidence)
 
 static void judge(const struct evidence *evidence, struct outcome *outcome)
 {
-	const struct readings *readings = evidence->facts;
+	const struct readings *readings = facts_of(evidence);
 
 	judge_plain(evidence, outcome);
 	if (readings->before_perf != OUR_VALUE)

@@ -222,6 +222,7 @@ static const struct test_case tracer_files = {
 	.purpose = "each of a tracer's settings reads back, refuses bad values, and is cleared by reset",
 	.phase = PHASE_DEVICES,
 	.disturbs = DISTURBS_SYSFS,
+	.actions = ACTION_SYSFS_SESSION,
 	.over = &each_cpu,
 	.concerns = CONCERNS_SOFTWARE,
 	.record = record,

@@ -15,7 +15,6 @@
 #define TMC_READY 0x4
 #define POLLS 100
 #define POLL_MICROSECONDS 1000
-#define REACHES "whether channel %d, raised on %s, reaches "
 
 static bool applies(const struct test *test)
 {
@@ -129,9 +128,13 @@ static bool observe_reach(const struct device *cti, const device_list *peers, ui
 		    !(cti_matrix_is_described(cti) && cti_matrix_is_described(peers->items[i])))
 			continue;
 		has_peer = true;
-		for (uint32_t left = channels; left; left &= left - 1)
-			observe_text(evidence, "yes", yes_or_no(reached[i] & left & -left), REACHES "%s",
-				     __builtin_ctz(left), cti->id, peers->items[i]->id);
+		for (uint32_t left = channels; left; left &= left - 1) {
+			observe_text(evidence, "yes", yes_or_no(reached[i] & left & -left),
+				     "whether channel %d, raised on %s, reaches %s", __builtin_ctz(left),
+				     cti->id, peers->items[i]->id);
+			observation_set_key(evidence, OBSERVED_CHANNEL_REACHES, peers->items[i]->id,
+					    MOMENT_OTHER);
+		}
 	}
 	return has_peer;
 }
@@ -225,12 +228,12 @@ static void name_unreached_cti(const observation_list *observations, struct outc
 	bool any_reached = false;
 
 	vec_for(one, observations) {
-		if (!strstr(one->what, ", reaches "))
+		if (one->key.kind != OBSERVED_CHANNEL_REACHES)
 			continue;
-		if (strcmp(one->expected, one->seen) == 0)
+		if (observation_is_right(one))
 			any_reached = true;
 		else
-			unreached = unreached ?: strrchr(one->what, ' ') + 1;
+			unreached = unreached ?: one->key.subject;
 	}
 	if (any_reached && unreached)
 		outcome_detail(outcome, CTI_SUSPECT_DETAIL "%s", unreached);
@@ -250,6 +253,7 @@ static const struct test_case cti = {
 		"a channel reaches the other CTIs unless its gate is closed, and a trigger reaches its sink",
 	.phase = PHASE_DEVICES,
 	.disturbs = DISTURBS_SYSFS | DISTURBS_TRIGGERS,
+	.actions = ACTION_SYSFS_SESSION,
 	.over = &each_cti,
 	.variants = VARIANTS(CHANNELS, "trigger", STOP),
 	.applies = applies,

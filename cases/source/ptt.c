@@ -18,6 +18,8 @@
 
 #define STIMULUS_LOG "stimulus.log"
 #define DISTURBED_RECORDING "after-refusal"
+/* The control: the event that is refused has the same kind of filter. */
+#define CONTROL_RECORDING "after-like-refusal"
 #define LISTENING_MICROSECONDS 20000
 #define USUAL_READS 1024
 #define READ_REQUESTS (&ptt_streams[4])
@@ -38,12 +40,11 @@ struct ptt_facts {
 static const struct fact_table filter_table = FACT_TABLE(
 	struct filter_facts, FACT(struct filter_facts, address), FACT(struct filter_facts, root_port),
 	FACT(struct filter_facts, first_id), FACT(struct filter_facts, last_id));
-static const struct fact_table facts_table =
-	FACT_TABLE(struct ptt_facts, FACT_OF(FACT_STRUCT, struct ptt_facts, filter, .table = &filter_table),
-		   FACT(struct ptt_facts, stimulus, .optional = true),
-		   FACT(struct ptt_facts, read_target, .optional = true),
-		   FACT(struct ptt_facts, read_target_id, .optional = true),
-		   FACT(struct ptt_facts, read_words, .optional = true));
+CASE_FACTS(struct ptt_facts, FACT_OF(FACT_STRUCT, struct ptt_facts, filter, .table = &filter_table),
+	   FACT(struct ptt_facts, stimulus, .optional = true),
+	   FACT(struct ptt_facts, read_target, .optional = true),
+	   FACT(struct ptt_facts, read_target_id, .optional = true),
+	   FACT(struct ptt_facts, read_words, .optional = true));
 
 struct session {
 	const struct test *test;
@@ -129,6 +130,8 @@ static bool record_stream(const struct session *session, const struct ptt_stream
 		return false;
 	if (strcmp(label, DISTURBED_RECORDING) == 0)
 		try_second_event(session, session->facts->read_target_id);
+	if (strcmp(label, CONTROL_RECORDING) == 0)
+		try_second_event(session, session->filter->value);
 	recorder_enable(recording.recorder);
 	if (test_is_variant(session->test, SESSIONS))
 		try_second_event(session, session->filter->value);
@@ -185,13 +188,13 @@ static void record_whole_ptt(const struct session *session)
 	if (test_is_variant(test, SESSIONS))
 		ptt_observe_bad_events(session->pmu, session->filter, session->evidence);
 	if (record_stream(session, READ_REQUESTS, stage_name(READ_REQUESTS->stage)) &&
-	    test_is_variant(test, AFTER_REFUSAL))
+	    test_is_variant(test, AFTER_REFUSAL) && record_stream(session, READ_REQUESTS, CONTROL_RECORDING))
 		record_stream(session, READ_REQUESTS, DISTURBED_RECORDING);
 }
 
 static void record(const struct test *test, struct evidence *evidence)
 {
-	struct session session = { test, test_ptt_pmu(test), NULL, evidence, evidence->facts };
+	struct session session = { test, test_ptt_pmu(test), NULL, evidence, facts_of(evidence) };
 
 	if (!choose_filter(&session))
 		return;
@@ -208,7 +211,7 @@ static void record(const struct test *test, struct evidence *evidence)
 static uint64_t judge_stream(const struct evidence *evidence, const struct ptt_stream *stream,
 			     const char *label, struct outcome *outcome)
 {
-	const struct ptt_facts *facts = evidence->facts;
+	const struct ptt_facts *facts = facts_of(evidence);
 	struct capture *capture = pmu_recording_load(evidence, label, CAPTURE_PTT, outcome);
 
 	if (!capture)
@@ -235,7 +238,7 @@ static uint64_t judge_stream(const struct evidence *evidence, const struct ptt_s
 
 static void judge_filter(const struct evidence *evidence, struct outcome *outcome)
 {
-	const struct ptt_facts *facts = evidence->facts;
+	const struct ptt_facts *facts = facts_of(evidence);
 	uint64_t entries[PTT_STREAMS], total = 0;
 
 	for (size_t i = 0; i < PTT_STREAMS; i++)
@@ -260,7 +263,11 @@ static void judge_filter(const struct evidence *evidence, struct outcome *outcom
 
 static void judge_disturbed(const struct evidence *evidence, struct outcome *outcome)
 {
-	if (!judge_stream(evidence, READ_REQUESTS, DISTURBED_RECORDING, outcome) &&
+	/* Evidence of csroute 0.1.0 has no control. */
+	if (evidence_recording(evidence, CONTROL_RECORDING))
+		judge_stream(evidence, READ_REQUESTS, CONTROL_RECORDING, outcome);
+	if (outcome_is_open(outcome) &&
+	    !judge_stream(evidence, READ_REQUESTS, DISTURBED_RECORDING, outcome) &&
 	    outcome->stage == STAGE_READS)
 		outcome_classify(outcome, (struct symptom){ .kind = SYMPTOM_EMPTY_AFTER_REFUSAL });
 }

@@ -15,8 +15,7 @@ struct filter_facts {
 	long long min_latency;
 };
 
-static const struct fact_table facts_table =
-	FACT_TABLE(struct filter_facts, FACT(struct filter_facts, min_latency, .optional = true));
+CASE_FACTS(struct filter_facts, FACT(struct filter_facts, min_latency, .optional = true));
 
 static size_t count_slow(const struct spe_samples *samples, unsigned latency)
 {
@@ -57,7 +56,7 @@ static void record(const struct test *test, struct evidence *evidence)
 
 			sampling_record(&sampling, spe_operation_names[filtered[i]], filter);
 		}
-		((struct filter_facts *)evidence->facts)->min_latency = latency;
+		facts_of(evidence)->min_latency = latency;
 		sampling_record(&sampling, LATENCY, slow);
 	}
 	sampling_end(&sampling);
@@ -86,7 +85,7 @@ static void judge_operation_filter(const struct evidence *evidence, enum spe_ope
 static void judge_latency_filter(const struct evidence *evidence, const struct spe_samples *unfiltered,
 				 struct outcome *outcome)
 {
-	unsigned latency = ((const struct filter_facts *)evidence->facts)->min_latency;
+	unsigned latency = facts_of(evidence)->min_latency;
 	size_t slow_before = count_slow(unfiltered, latency);
 	struct spe_samples samples;
 

@@ -23,9 +23,8 @@ struct contention {
 	long long handovers; /* counted only in the longer recording */
 };
 
-static const struct fact_table facts_table =
-	FACT_TABLE(struct contention, FACT(struct contention, partner, .optional = true),
-		   FACT(struct contention, handovers, .optional = true));
+CASE_FACTS(struct contention, FACT(struct contention, partner, .optional = true),
+	   FACT(struct contention, handovers, .optional = true));
 
 struct tally {
 	size_t loads, peers, with_source;
@@ -113,7 +112,7 @@ static void record_contended(struct sampling *sampling)
 	memset(sampling->data + HANDOVER_COUNT, 0, sizeof(uint64_t));
 	sampling->wants_more = wants_more;
 	sampling_record(sampling, LONGER, "load_filter=1");
-	((struct contention *)sampling->evidence->facts)->handovers = (long long)handovers_seen(sampling);
+	facts_of(sampling->evidence)->handovers = (long long)handovers_seen(sampling);
 }
 
 static void record(const struct test *test, struct evidence *evidence)
@@ -131,7 +130,7 @@ static void record(const struct test *test, struct evidence *evidence)
 			evidence_error(evidence, "%s", error.text);
 		else
 			workload_resume(writer);
-		((struct contention *)evidence->facts)->partner = partner;
+		facts_of(evidence)->partner = partner;
 		record_contended(&sampling);
 	}
 	process_end(writer);
@@ -178,7 +177,7 @@ static void judge(const struct evidence *evidence, struct outcome *outcome)
 
 	if (spe_samples_load(&samples, evidence, label, &reader_loop, outcome) &&
 	    spe_check_each(&samples, outcome) && spe_check_count(&samples, SPE_LOAD, outcome))
-		judge_sources(&samples, evidence->facts, outcome);
+		judge_sources(&samples, facts_of(evidence), outcome);
 	spe_samples_free(&samples);
 }
 

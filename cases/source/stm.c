@@ -124,7 +124,7 @@ static void record(const struct test *test, struct evidence *evidence)
 
 static void judge_alone(const struct evidence *evidence, struct outcome *outcome)
 {
-	const struct stm_facts *facts = evidence->facts;
+	const struct stm_facts *facts = stm_facts_of(evidence);
 	size_t size;
 	autofree char *bytes = evidence_read(evidence, DUMP_FILE, &size);
 
@@ -147,7 +147,7 @@ static void judge_with_cpus(const struct evidence *evidence, struct outcome *out
 		/* A sink that wrapped has lost messages too, which judging the CPUs' trace reports. */
 		vec_for(fragment, &recording.capture->fragments)
 			if (outcome_is_open(outcome) && !fragment_reports_loss(fragment))
-				messages_check(fragment, evidence->facts, evidence->seed, outcome);
+				messages_check(fragment, stm_facts_of(evidence), evidence->seed, outcome);
 	}
 	if (outcome_is_open(outcome) && !judge_trial(evidence, &(struct trace_spec){ 0 }, outcome) &&
 	    !cpus_count(&outcome->failing_cpus))
@@ -158,7 +158,7 @@ static void judge_with_cpus(const struct evidence *evidence, struct outcome *out
 
 static void judge(const struct evidence *evidence, struct outcome *outcome)
 {
-	const struct stm_facts *facts = evidence->facts;
+	const struct stm_facts *facts = stm_facts_of(evidence);
 
 	if (facts->refused)
 		outcome_fail(outcome, STAGE_START, "the driver refused %s", facts->refused);
@@ -173,6 +173,7 @@ static const struct test_case stm = {
 	.purpose = "messages written to an STM arrive byte for byte on their channels, also while CPUs trace",
 	.phase = PHASE_DEVICES,
 	.disturbs = DISTURBS_SYSFS,
+	.actions = ACTION_SYSFS_SESSION | ACTION_STM_MESSAGES,
 	.over = &each_stm_route,
 	.variants = VARIANTS(ALONE, "with-cpus"),
 	.applies = applies,

@@ -6,8 +6,7 @@ struct advice {
 	name_list no_common_sink; /* the finding's message and advice */
 };
 
-static const struct fact_table facts_table =
-	FACT_TABLE(struct advice, FACT(struct advice, no_common_sink, .optional = true));
+CASE_FACTS(struct advice, FACT(struct advice, no_common_sink, .optional = true));
 
 /* The kernel's choice may be a route that the options rule out. */
 static bool applies(const struct test *test)
@@ -17,7 +16,7 @@ static bool applies(const struct test *test)
 
 static void record(const struct test *test, struct evidence *evidence)
 {
-	struct advice *advice = evidence->facts;
+	struct advice *advice = facts_of(evidence);
 	struct trial trial = trial_for(test);
 
 	trial.sink = NULL;
@@ -31,7 +30,7 @@ static void record(const struct test *test, struct evidence *evidence)
 
 static void judge(const struct evidence *evidence, struct outcome *outcome)
 {
-	const name_list *note = &((const struct advice *)evidence->facts)->no_common_sink;
+	const name_list *note = &facts_of(evidence)->no_common_sink;
 
 	judge_plain(evidence, outcome);
 	if (note->count == 2)

@@ -11,12 +11,11 @@ struct comeback {
 	char *stayed_offline; /* why; NULL if it came back */
 };
 
-static const struct fact_table facts_table =
-	FACT_TABLE(struct comeback, FACT(struct comeback, stayed_offline, .optional = true));
+CASE_FACTS(struct comeback, FACT(struct comeback, stayed_offline, .optional = true));
 
 static void record(const struct test *test, struct evidence *evidence)
 {
-	struct comeback *comeback = evidence->facts;
+	struct comeback *comeback = facts_of(evidence);
 
 	if (!cpu_take_offline(test->topology, test->cpu, evidence))
 		return;
@@ -32,7 +31,7 @@ static void record(const struct test *test, struct evidence *evidence)
 
 static void judge(const struct evidence *evidence, struct outcome *outcome)
 {
-	const struct comeback *comeback = evidence->facts;
+	const struct comeback *comeback = facts_of(evidence);
 
 	if (comeback->stayed_offline)
 		outcome_fail(outcome, STAGE_HOTPLUG, "the CPU did not come back: %s",

@@ -21,9 +21,8 @@ struct sleeper {
 	struct sleep *slept;
 };
 
-static const struct fact_table facts_table = FACT_TABLE(struct sleep, FACT(struct sleep, idle_ticks),
-							FACT(struct sleep, deep_states, .optional = true),
-							FACT(struct sleep, deep_entries, .optional = true));
+CASE_FACTS(struct sleep, FACT(struct sleep, idle_ticks), FACT(struct sleep, deep_states, .optional = true),
+	   FACT(struct sleep, deep_entries, .optional = true));
 
 static uint64_t idle_ticks(int cpu)
 {
@@ -80,7 +79,7 @@ static void record(const struct test *test, struct evidence *evidence)
 	trial.binding = BIND_CPU;
 	trial.filters_to_workload = trial.stays_enabled = true;
 	trial.after_burst = let_cpu_sleep;
-	trial.context = &(struct sleeper){ test->cpu, evidence->facts };
+	trial.context = &(struct sleeper){ test->cpu, facts_of(evidence) };
 	/* The sink is not drained between the bursts, so together they have to fit. */
 	trial_fit(&trial, LEAST_STEPS / BURSTS, BURSTS * STEP_BYTES);
 	trial.workload.bursts = BURSTS;
@@ -89,7 +88,7 @@ static void record(const struct test *test, struct evidence *evidence)
 
 static void judge(const struct evidence *evidence, struct outcome *outcome)
 {
-	const struct sleep *slept = evidence->facts;
+	const struct sleep *slept = facts_of(evidence);
 
 	if (!judge_trial(evidence, &(struct trace_spec){ .holds_other_code = true }, outcome))
 		return;

@@ -23,7 +23,7 @@ struct symbols {
 	uint64_t kill_entry; /* zero if the kernel hides its addresses */
 };
 
-static const struct fact_table facts_table = FACT_TABLE(struct symbols, FACT(struct symbols, kill_entry));
+CASE_FACTS(struct symbols, FACT(struct symbols, kill_entry));
 
 static uint32_t read_kernel(void *context, uint64_t address, uint8_t *bytes, uint32_t size)
 {
@@ -93,7 +93,7 @@ static void record(const struct test *test, struct evidence *evidence)
 	trial.with_kernel = true;
 	trial.without_user = test_is_variant(test, "alone");
 	trial.aux_size = recorder_round_size(4 * trial.aux_size);
-	((struct symbols *)evidence->facts)->kill_entry = kernel_symbol(KILL_ENTRY);
+	facts_of(evidence)->kill_entry = kernel_symbol(KILL_ENTRY);
 	trial_run(&trial, evidence);
 
 	/* Decoding is the only way to learn which pages the evidence needs. */
@@ -129,7 +129,7 @@ static void judge_walk(const struct walk *walk, uint64_t bursts, struct outcome 
 
 static void judge(const struct evidence *evidence, struct outcome *outcome)
 {
-	const struct symbols *symbols = evidence->facts;
+	const struct symbols *symbols = facts_of(evidence);
 	struct walk walk = { .text = kernel_text_saved(evidence), .kill_entry = symbols->kill_entry };
 
 	if (walk_trace(evidence, &walk, outcome))

@@ -31,8 +31,8 @@ static const struct fact register_facts[ID_REGISTERS + 1] = {
 	[AUTHSTATUS] = FACT_AS(struct id_registers, of[AUTHSTATUS], "mgmt/trcauthstatus"),
 };
 static const struct fact_table register_table = { sizeof(struct id_registers), register_facts };
-static const struct fact_table facts_table = FACT_TABLE(
-	struct sysfs_values, FACT_OF(FACT_STRUCT, struct sysfs_values, registers, .table = &register_table));
+CASE_FACTS(struct sysfs_values,
+	   FACT_OF(FACT_STRUCT, struct sysfs_values, registers, .table = &register_table));
 
 /* The values that the architecture allows on a 64-bit core, as a set. */
 static const struct {
@@ -51,7 +51,7 @@ static const struct {
 
 static void record(const struct test *test, struct evidence *evidence)
 {
-	struct sysfs_values *values = evidence->facts;
+	struct sysfs_values *values = facts_of(evidence);
 
 	for (int i = 0; i < ID_REGISTERS; i++)
 		values->registers.of[i] = device_number(test->route->source, register_facts[i].key);
@@ -60,7 +60,7 @@ static void record(const struct test *test, struct evidence *evidence)
 
 static uint32_t in_sysfs(const struct evidence *evidence, enum id_register which)
 {
-	return ((const struct sysfs_values *)evidence->facts)->registers.of[which];
+	return facts_of(evidence)->registers.of[which];
 }
 
 static void check_header(const struct evidence *evidence, const struct trace_summary *summary,

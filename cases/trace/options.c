@@ -100,10 +100,9 @@ static void judge(const struct evidence *evidence, struct outcome *outcome)
 			     percent, seen.pieces);
 }
 
-/* The known bug configuration-lock-order ends lockdep's watch. */
-static bool runs_last(const struct test *test)
+static unsigned more_actions(const struct test *test)
 {
-	return test_is_variant(test, "strobing") && kernel_has_lockdep();
+	return test_is_variant(test, "strobing") ? ACTION_CONFIGURATION : 0;
 }
 
 static const struct test_case options = {
@@ -112,7 +111,7 @@ static const struct test_case options = {
 	.phase = PHASE_PERF,
 	.over = &each_cpu,
 	.variants = VARIANTS("cycles", "return-stack", "broadcast", "strobing"),
-	.runs_last = runs_last,
+	.more_actions = more_actions,
 	.concerns = CONCERNS_SOURCE,
 	.record = record,
 	.judge = judge,

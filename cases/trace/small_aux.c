@@ -13,8 +13,7 @@ struct small_aux_facts {
 	long long alignment; /* of the sink's read pointer */
 };
 
-static const struct fact_table facts_table =
-	FACT_TABLE(struct small_aux_facts, FACT(struct small_aux_facts, alignment));
+CASE_FACTS(struct small_aux_facts, FACT(struct small_aux_facts, alignment));
 
 static bool applies(const struct test *test)
 {
@@ -25,7 +24,7 @@ static bool applies(const struct test *test)
 
 static void record(const struct test *test, struct evidence *evidence)
 {
-	struct small_aux_facts *facts = evidence->facts;
+	struct small_aux_facts *facts = facts_of(evidence);
 	struct trial trial = trial_for(test);
 	bool wide = MEMORY_WIDTH(device_optional_number(test->sink, "mgmt/devid")) == WIDTH_256_BITS;
 
@@ -46,7 +45,7 @@ static bool sink_is_smb(const struct evidence *evidence)
 static void judge_break(const struct evidence *evidence, const struct recording *recording,
 			struct outcome *outcome)
 {
-	long long alignment = ((const struct small_aux_facts *)evidence->facts)->alignment;
+	long long alignment = facts_of(evidence)->alignment;
 	const struct trial_facts *trial = recording->facts;
 
 	if (!(trial->flags & PERF_AUX_FLAG_TRUNCATED))

@@ -12,7 +12,7 @@ struct core {
 	bool trbe_errata;
 };
 
-static const struct fact_table facts_table = FACT_TABLE(struct core, FACT(struct core, trbe_errata));
+CASE_FACTS(struct core, FACT(struct core, trbe_errata));
 
 /* The cores whose TRBE errata make the driver shorten the buffer: Neoverse N2, Cortex-A710 and X2, Cobalt
  * 100. */
@@ -20,6 +20,16 @@ static bool has_trbe_errata(uint64_t midr)
 {
 	return MIDR_CORE(midr) == 0x4100d490 || MIDR_CORE(midr) == 0x4100d470 ||
 	       MIDR_CORE(midr) == 0x4100d480 || MIDR_CORE(midr) == 0x6d00d490;
+}
+
+static bool needs_workarounds(const struct test *test)
+{
+	return test->sink->kind == KIND_TRBE && has_trbe_errata(cpu_midr(test->cpu));
+}
+
+static unsigned more_actions(const struct test *test)
+{
+	return needs_workarounds(test) ? ACTION_ERRATA_SNAPSHOT : 0;
 }
 
 static void record(const struct test *test, struct evidence *evidence)
@@ -31,19 +41,13 @@ static void record(const struct test *test, struct evidence *evidence)
 		evidence_not_applicable(evidence, "the SMB driver has no snapshot mode");
 		return;
 	}
-	bool errata = is_trbe && has_trbe_errata(cpu_midr(test->cpu));
-
-	if (errata && kernel_panics_on_warning()) {
-		evidence_needs(evidence, "the known bug trbe-snapshot-warning would make this kernel panic");
-		return;
-	}
 	trial.binding = BIND_CPU;
 	trial.filters_to_workload = trial.snapshot = true;
 	trial.aux_size = recorder_round_size(is_trbe ? TRBE_AUX_PAGES * getpagesize() : AUX_SIZE);
 
 	unsigned steps = trial_calibrate(&trial, trial.aux_size * 3 / 2, evidence);
 
-	((struct core *)evidence->facts)->trbe_errata = errata;
+	facts_of(evidence)->trbe_errata = needs_workarounds(test);
 	for (int tries = 0; tries <= MAX_LENGTHENINGS && (!tries || judge_is_inconclusive(evidence));
 	     tries++) {
 		trial_fit(&trial, steps + tries * steps / 12, is_trbe ? 1 : STEP_BYTES);
@@ -66,7 +70,7 @@ static void judge_flags(const struct trial_facts *facts, struct outcome *outcome
 static void judge(const struct evidence *evidence, struct outcome *outcome)
 {
 	const struct trial_facts *facts = evidence_trial(evidence, MAIN_TRIAL);
-	const struct core *core = evidence->facts;
+	const struct core *core = facts_of(evidence);
 
 	if (judge_trial(evidence, &(struct trace_spec){ .extent = EXTENT_TAIL }, outcome))
 		judge_flags(facts, outcome);
@@ -83,6 +87,7 @@ static const struct test_case snapshot = {
 	.purpose = "overwrite mode gives the right flags and an exact tail",
 	.phase = PHASE_PERF,
 	.over = &each_sink,
+	.more_actions = more_actions,
 	.concerns = CONCERNS_SINK,
 	.facts = &facts_table,
 	.record = record,

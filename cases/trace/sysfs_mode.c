@@ -9,9 +9,8 @@ struct switches {
 	name_list switched_off; /* which sink, and when */
 };
 
-static const struct fact_table facts_table =
-	FACT_TABLE(struct switches, FACT(struct switches, two_sinks),
-		   FACT(struct switches, switched_off, .optional = true));
+CASE_FACTS(struct switches, FACT(struct switches, two_sinks),
+	   FACT(struct switches, switched_off, .optional = true));
 
 static bool applies(const struct test *test)
 {
@@ -28,7 +27,7 @@ static const struct device *other_sink(const struct test *test)
 
 static void note_switches(struct evidence *evidence, const struct device *const sinks[2], const char *moment)
 {
-	name_list *off = &((struct switches *)evidence->facts)->switched_off;
+	name_list *off = &facts_of(evidence)->switched_off;
 
 	for (int i = 0; i < 2 && sinks[i]; i++) {
 		if (device_number(sinks[i], "enable_sink") || off->count)
@@ -46,7 +45,7 @@ static void record(const struct test *test, struct evidence *evidence)
 	if (!sysfs_is_idle(test->topology, evidence) || !device_set(sinks[0], "enable_sink", "1", evidence) ||
 	    (sinks[1] && !device_set(sinks[1], "enable_sink", "1", evidence)))
 		return;
-	((struct switches *)evidence->facts)->two_sinks = sinks[1];
+	facts_of(evidence)->two_sinks = sinks[1];
 	note_switches(evidence, sinks, "after both were enabled");
 	trial.label = PERF_TRIAL;
 	trial_run(&trial, evidence);
@@ -61,7 +60,7 @@ static void record(const struct test *test, struct evidence *evidence)
 
 static void judge(const struct evidence *evidence, struct outcome *outcome)
 {
-	const struct switches *switches = evidence->facts;
+	const struct switches *switches = facts_of(evidence);
 	const name_list *off = &switches->switched_off;
 
 	judge_trial(evidence, &(struct trace_spec){ .label = PERF_TRIAL }, outcome);
@@ -79,6 +78,7 @@ static const struct test_case sysfs_mode = {
 	.purpose = "enable_sink, enable_source and /dev give the exact trace, and perf leaves them alone",
 	.phase = PHASE_SYSFS,
 	.disturbs = DISTURBS_SYSFS,
+	.actions = ACTION_SYSFS_SESSION,
 	.over = &each_route,
 	.applies = applies,
 	.lacking = "no sink has a sysfs mode",

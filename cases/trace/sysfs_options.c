@@ -142,6 +142,7 @@ static const struct test_case sysfs_options = {
 	.phase = PHASE_HOTPLUG,
 	.disturbs = DISTURBS_SYSFS | DISTURBS_HOTPLUG,
 	.does_without = does_without,
+	.actions = ACTION_SYSFS_SESSION,
 	.over = &each_cpu,
 	.variants = VARIANTS("range", "start-stop", "broadcast", "return-stack", "idle", "hotplug"),
 	.applies = applies,

@@ -105,6 +105,7 @@ static const struct test_case sysfs_read = {
 	.purpose = "a sink's file is exact while it runs, in small pieces, and after a wrap",
 	.phase = PHASE_SYSFS,
 	.disturbs = DISTURBS_SYSFS,
+	.actions = ACTION_SYSFS_SESSION,
 	.over = &each_sink,
 	.variants = VARIANTS("running", "pieces", "wrapped"),
 	.applies = applies,

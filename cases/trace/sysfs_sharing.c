@@ -46,6 +46,7 @@ static const struct test_case sysfs_sharing = {
 	.purpose = "two sources share a sink through sysfs, and each has its exact trace",
 	.phase = PHASE_SYSFS,
 	.disturbs = DISTURBS_SYSFS,
+	.actions = ACTION_SYSFS_SESSION,
 	.over = &each_shared_sink,
 	.applies = applies,
 	.lacking = "no two CPUs share a sink",

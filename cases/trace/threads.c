@@ -10,9 +10,8 @@ struct thread_facts {
 	bool may_lack_ids;
 };
 
-static const struct fact_table facts_table =
-	FACT_TABLE(struct thread_facts, FACT_AS(struct thread_facts, own_thread, "tester"),
-		   FACT(struct thread_facts, may_lack_ids, .optional = true));
+CASE_FACTS(struct thread_facts, FACT_AS(struct thread_facts, own_thread, "tester"),
+	   FACT(struct thread_facts, may_lack_ids, .optional = true));
 
 struct owners {
 	long long workload, own_thread, wrong;
@@ -32,8 +31,7 @@ static void record(const struct test *test, struct evidence *evidence)
 	trial.binding = BIND_CPU;
 	trial.terms = "contextid";
 	trial_fit(&trial, LEAST_STEPS, STEP_BYTES_WITH_OPTIONS);
-	*(struct thread_facts *)evidence->facts =
-		(struct thread_facts){ gettid(), kernel_may_trace_no_thread_ids() };
+	*facts_of(evidence) = (struct thread_facts){ gettid(), kernel_may_trace_no_thread_ids() };
 	trial_run(&trial, evidence);
 }
 
@@ -54,7 +52,7 @@ static void observe(void *context, const struct element *element)
 static void judge(const struct evidence *evidence, struct outcome *outcome)
 {
 	const struct trial_facts *trial = evidence_trial(evidence, MAIN_TRIAL);
-	const struct thread_facts *facts = evidence->facts;
+	const struct thread_facts *facts = facts_of(evidence);
 	struct owners owners = { .workload = trial && trial->routes.count ? trial->routes.items[0].pid : -1,
 				 .own_thread = facts->own_thread,
 				 .first = -1 };

@@ -27,7 +27,7 @@ static const struct fact_table finding_table = FACT_TABLE(struct finding_facts,
 	FACT(struct finding_facts, cause),
 	FACT(struct finding_facts, advice));
 
-static const struct fact_table facts_table = FACT_TABLE(struct graph_facts,
+CASE_FACTS(struct graph_facts,
 	FACT_OF(FACT_LIST, struct graph_facts, findings, .table = &finding_table),
 	FACT(struct graph_facts, has_pmu),
 	FACT(struct graph_facts, needs_no_coresight, .optional = true),
@@ -37,7 +37,7 @@ static const struct fact_table facts_table = FACT_TABLE(struct graph_facts,
 static void record(const struct test *test, struct evidence *evidence)
 {
 	const struct topology *topology = test->topology;
-	struct graph_facts *graph = evidence->facts;
+	struct graph_facts *graph = facts_of(evidence);
 
 	vec_for(finding, &topology->findings)
 		vec_push(&graph->findings,
@@ -52,7 +52,7 @@ static void record(const struct test *test, struct evidence *evidence)
 
 static void judge(const struct evidence *evidence, struct outcome *outcome)
 {
-	const struct graph_facts *graph = evidence->facts;
+	const struct graph_facts *graph = facts_of(evidence);
 	const struct finding_facts *fault = NULL, *obstacle = NULL;
 
 	if (evidence->cpu >= 0) {

@@ -10,7 +10,7 @@ struct sink_facts {
 	bool is_trbe;
 };
 
-static const struct fact_table facts_table = FACT_TABLE(struct sink_facts, FACT(struct sink_facts, is_trbe));
+CASE_FACTS(struct sink_facts, FACT(struct sink_facts, is_trbe));
 
 static void record(const struct test *test, struct evidence *evidence)
 {
@@ -29,7 +29,7 @@ static void record(const struct test *test, struct evidence *evidence)
 
 	unsigned steps = trial_calibrate(&trial, room * 11 / 8, evidence);
 
-	((struct sink_facts *)evidence->facts)->is_trbe = is_trbe;
+	facts_of(evidence)->is_trbe = is_trbe;
 	for (int tries = 0; tries <= MAX_LENGTHENINGS && (!tries || judge_is_inconclusive(evidence));
 	     tries++) {
 		trial.workload.steps = steps + tries * steps / 11;
@@ -39,7 +39,7 @@ static void record(const struct test *test, struct evidence *evidence)
 
 static void judge(const struct evidence *evidence, struct outcome *outcome)
 {
-	bool is_trbe = ((const struct sink_facts *)evidence->facts)->is_trbe;
+	bool is_trbe = facts_of(evidence)->is_trbe;
 	struct trace_summary summary;
 
 	if (!judge_trial(evidence, &(struct trace_spec){ .extent = EXTENT_TAIL, .summary = &summary },

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "harness/capture/capture.h"
+#include "harness/test/evidence.h"
 #include "harness/test/facts.h"
 #include "harness/test/outcome.h"
 #include "harness/workload/messages.h"
@@ -19,6 +20,11 @@ struct stm_facts {
 };
 
 extern const struct fact_table stm_facts_table;
+
+static inline struct stm_facts *stm_facts_of(const struct evidence *evidence)
+{
+	return evidence_own_facts(evidence, &stm_facts_table);
+}
 
 /* The stages from data to timestamps, for a fragment that has to hold each message once. */
 bool messages_check(const struct fragment *fragment, const struct stm_facts *facts, uint64_t seed,

@@ -39,8 +39,9 @@ static json_t *breaches_to_json(const struct known_bug *bug)
 	json_t *list = json_array();
 
 	for (const struct breach_signature *breach = bug->breaches; breach->rule; breach++)
-		json_array_append_new(list, json_pack("{s:s, s:s, s:s?, s:o?}", "rule", breach->rule, "cause",
-						      breach->cause, "function", breach->function, "offset",
+		json_array_append_new(list, json_pack("{s:s, s:s, s:s?, s:s?, s:o?}", "rule", breach->rule,
+						      "cause", breach->cause, "function", breach->function,
+						      "device", breach->device, "offset",
 						      breach->offset ? json_integer(breach->offset) : NULL));
 	return list;
 }
@@ -109,7 +110,7 @@ static int bugs_main(int argc, char **argv)
 	for (const struct known_bug *bug = known_bugs; bug->name; bug++)
 		json_array_append_new(bugs, bug_to_json(bug, kernel));
 	if (format == FORMAT_JSON) {
-		json_dumpf(table, stdout, JSON_INDENT(2));
+		json_put(stdout, table, JSON_INDENT(2));
 		putchar('\n');
 		return STATUS_OK;
 	}

@@ -119,13 +119,15 @@ static bool take_value(struct request *request, int option)
 
 static bool parse(struct request *request, int argc, char **argv)
 {
-	static int all, cover, dry_run, keep, strict, bisect, lava, embed, show_private, stop_on_failure;
+	static int all, cover, dry_run, keep, strict, bisect, lava, embed, show_private, stop_on_failure,
+		may_spoil;
 	static const struct option options[] = {
 		{ "all", no_argument, &all, 1 },
 		{ "cover", no_argument, &cover, 1 },
 		{ "dry-run", no_argument, &dry_run, 1 },
 		{ "keep", no_argument, &keep, 1 },
 		{ "strict", no_argument, &strict, 1 },
+		{ "may-spoil", no_argument, &may_spoil, 1 },
 		{ "bisect", no_argument, &bisect, 1 },
 		{ "lava", no_argument, &lava, 1 },
 		{ "embed", no_argument, &embed, 1 },
@@ -162,6 +164,7 @@ static bool parse(struct request *request, int argc, char **argv)
 	request->selection.all = all;
 	request->selection.scope.cover = cover;
 	request->selection.policy.strict = strict;
+	request->selection.may_spoil = may_spoil;
 	request->dry_run = dry_run;
 	request->options.keep = keep;
 	request->options.bisect = bisect;
@@ -415,6 +418,7 @@ static const struct command command = {
 		"  --jobs N          record through up to N routes at once, if they share no part;\n"
 		"                    by default one for every 8 CPUs\n"
 		"  --keep            keep the evidence of passing tests too\n"
+		"  --may-spoil       also run tests in which a known bug breaks a route until the next boot\n"
 		"  --strict          fail on what went untested or unchecked, unless --expect declares it\n"
 		"  --stop-on-failure start no test after one has failed\n"
 		"  --expect FILE     the board's known skips, failures and gaps\n"

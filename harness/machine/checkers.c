@@ -5,6 +5,8 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "harness/machine/kernel_version.h"
+#include "harness/test/known_bug.h"
 #include "harness/test/stage.h"
 
 #define TEXT_LIMIT (64 << 20)
@@ -53,4 +55,16 @@ void checkers_list_quiet(name_list *stages)
 void checkers_rearm_warnings(void)
 {
 	attribute_write("1", "/sys/kernel/debug/clear_warn_once");
+}
+
+unsigned checkers_fatal_reports(void)
+{
+	if (!kernel_panics_on_warning())
+		return 0;
+
+	autofree char *symbols = read_text("/proc/kallsyms");
+
+	return 1U << REPORT_WARNING | (strstr(symbols, " kasan_report\n") ? 1U << REPORT_USE_AFTER_FREE : 0) |
+	       (strstr(symbols, " __ubsan_handle_shift_out_of_bounds\n") ? 1U << REPORT_BAD_SHIFT : 0) |
+	       (strstr(symbols, " __might_sleep\n") ? 1U << REPORT_ATOMIC_SLEEP : 0);
 }

@@ -8,3 +8,5 @@
 void checkers_list_quiet(name_list *stages);
 /* Lets each WARN_ONCE() fire again. It takes root and debugfs, and does nothing without them. */
 void checkers_rearm_warnings(void);
+/* A bit for each enum report_kind that this kernel can make, and that would make it panic. */
+unsigned checkers_fatal_reports(void);

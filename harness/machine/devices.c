@@ -256,6 +256,38 @@ bool sink_has_catu(const struct device *sink)
 	return false;
 }
 
+static bool helps(const struct device *helper, const struct device *device)
+{
+	for (size_t i = 0; helper->class == CLASS_HELPER && i < device->outputs.count; i++)
+		if (device->outputs.items[i].to == helper)
+			return true;
+	return helper->kind == KIND_CTI && devices_are_associated(helper, device);
+}
+
+bool device_has_helper(const struct topology *topology, const struct device *device)
+{
+	vec_for(other, &topology->devices)
+		if (helps(*other, device))
+			return true;
+	return false;
+}
+
+unsigned route_place_of(const struct route *route, const struct device *device)
+{
+	/* A TRBE has no link from its tracer. */
+	unsigned length = (route->links.count ?: 1) + 1, sum = 0;
+
+	for (unsigned place = 1; place <= length; place++) {
+		const struct device *step = place == 1        ? route->source
+					    : place == length ? route->sink
+							      : route->links.items[place - 2]->to;
+
+		if (step == device || helps(device, step))
+			sum += place;
+	}
+	return sum;
+}
+
 bool route_gets_thread_trace_id(const struct topology *topology, const struct route *route)
 {
 	int earlier = 0;

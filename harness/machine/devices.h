@@ -71,8 +71,11 @@ char *sink_name(const struct topology *topology, const struct device *likeliest,
 /* How many bytes it holds before it wraps, when the AUX buffer has `aux_size`. */
 size_t sink_capacity(const struct device *sink, size_t aux_size);
 
-/* Such a sink must not be made to refuse a session: Linux 6.12 would leave the CATU unusable. */
 bool sink_has_catu(const struct device *sink);
+/* Whether the kernel enables a CATU or a CTI along with it. */
+bool device_has_helper(const struct topology *topology, const struct device *device);
+/* From 1 for the source, or 0 if it is not on the route. A helper has the sum of the places that it helps. */
+unsigned route_place_of(const struct route *route, const struct device *device);
 
 /* An event on a thread alone takes a trace ID for each CPU in turn, and the last of a large machine get none.
  */

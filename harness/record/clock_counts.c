@@ -11,11 +11,6 @@
 #define SUMMARY_FILE "/sys/kernel/debug/clk/clk_summary"
 #define SUMMARY_LIMIT (16 << 20)
 
-struct clock {
-	char name[128], count[128];
-	bool used_by_us, used_by_others;
-};
-
 /* A clock's consumer is the device on the AMBA or platform bus, which is the CoreSight device's parent. */
 static json_t *read_parents(const struct topology *topology)
 {
@@ -26,44 +21,71 @@ static json_t *read_parents(const struct topology *topology)
 		autofree char *parent = realpath(link, NULL);
 
 		if (parent)
-			json_object_set_new(names, basename(parent), json_true());
+			json_object_set_new(names, basename(parent),
+					    json_integer((json_int_t)(*device)->index));
 	}
 	return names;
 }
 
-static void put_clock(const struct clock *clock, json_t *state)
+/* A device is listed again for each time that its driver has asked for the clock. */
+static void add_user(struct clock *clock, struct clock_user user)
 {
-	autofree char *key = xasprintf(CLOCK_COUNT_KEY "%s", clock->name);
-
-	if (clock->used_by_us && !clock->used_by_others)
-		json_object_set_new(state, key, json_text(clock->count));
+	vec_for(known, &clock->users)
+		if (known->device == user.device && strcmp(known->role, user.role) == 0)
+			return;
+	vec_push(&clock->users, user);
 }
 
-/* A clock's line has nine columns and then its first consumer. Each other consumer starts a line. */
-void clock_counts_read(const struct topology *topology, json_t *state)
+static void finish_clock(struct clock *clock, bool used_by_others, clock_list *clocks)
+{
+	if (clock->users.count && !used_by_others)
+		vec_push(clocks, *clock);
+	else
+		vec_free(&clock->users);
+}
+
+/* A clock's line has nine columns, and then its first consumer and role. Each other consumer starts a line.
+ */
+clock_list clocks_read(const struct topology *topology)
 {
 	struct error ignored;
 	autofree char *summary = file_read(SUMMARY_FILE, SUMMARY_LIMIT, NULL, &ignored);
 	json_auto_t *parents = read_parents(topology);
+	clock_list clocks = { 0 };
 	struct clock clock = { 0 };
+	bool used_by_others = false;
 
 	for (char *rest = summary, *line; (line = strsep(&rest, "\n"));) {
 		struct clock next = { 0 };
-		char consumer[128], prepare_count[128];
-		int found = sscanf(line, "%127s %127s %127s %*s %*s %*s %*s %*s %*s %127s", next.name,
-				   next.count, prepare_count, consumer);
+		struct clock_user user = { 0 };
+		char consumer[128] = "deviceless", prepare_count[128];
+		int found = sscanf(line, "%127s %127s %127s %*s %*s %*s %*s %*s %*s %127s %31s", next.name,
+				   next.count, prepare_count, consumer, user.role);
 
 		if (found > 2) {
-			put_clock(&clock, state);
+			finish_clock(&clock, used_by_others, &clocks);
 			clock = next;
+			used_by_others = false;
+		} else if (found == 2) {
+			sscanf(line, "%127s %31s", consumer, user.role);
 		}
 
-		const char *user = found == 4 ? consumer : found == 2 ? next.name : "deviceless";
+		const json_t *index = json_object_get(parents, consumer);
 
-		if (json_object_get(parents, user))
-			clock.used_by_us = true;
-		else if (strcmp(user, "deviceless") != 0)
-			clock.used_by_others = true;
+		if (index) {
+			user.device = topology->devices.items[json_integer_value(index)];
+			add_user(&clock, user);
+		} else if (strcmp(consumer, "deviceless") != 0) {
+			used_by_others = true;
+		}
 	}
-	put_clock(&clock, state);
+	finish_clock(&clock, used_by_others, &clocks);
+	return clocks;
+}
+
+void clocks_free(clock_list *clocks)
+{
+	vec_for(clock, clocks)
+		vec_free(&clock->users);
+	vec_free(clocks);
 }

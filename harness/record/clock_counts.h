@@ -2,11 +2,20 @@
 /* The enable counts of clocks, which show a driver whose suspend does not undo its resume. */
 #pragma once
 
-#include <jansson.h>
-
 #include "paths/topology.h"
 
-#define CLOCK_COUNT_KEY "the enable count of clock "
+struct clock_user {
+	const struct device *device;
+	char role[32]; /* the device's own name for the clock, such as "atclk" */
+};
 
-/* Adds those of the clocks that only trace devices use. Without debugfs it adds none. */
-void clock_counts_read(const struct topology *topology, json_t *state);
+struct clock {
+	char name[128], count[128];
+	VEC(struct clock_user) users;
+};
+
+typedef VEC(struct clock) clock_list;
+
+/* The clocks that only trace devices use. Without debugfs there are none. */
+clock_list clocks_read(const struct topology *topology);
+void clocks_free(clock_list *clocks);

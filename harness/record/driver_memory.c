@@ -11,6 +11,7 @@
 
 #define SLAB_FOLDER "/sys/kernel/debug/slab"
 #define KMEMLEAK_FILE "/sys/kernel/debug/kmemleak"
+#define LONGEST_FUNCTION (64 << 10)
 #define LISTING_LIMIT (256 << 20)
 /* Some objects are freed after an RCU grace period. */
 #define MOST_READINGS 3
@@ -78,22 +79,50 @@ static json_t *read_held(void)
 	return json_incref(counts);
 }
 
-/* An object counts for the innermost driver function of its backtrace. */
-static json_t *read_lost(void)
+/* kmemleak ends a frame's line with the bare address if no code is there any more. */
+static bool add_unloaded_caller(json_t *counts, const char *line, const char *symbols)
+{
+	const char *last_word = strrchr(line, ' '), *function = NULL;
+	uint64_t address =
+		last_word && text_starts_with(last_word, " 0x") ? strtoull(last_word, NULL, 16) : 0;
+	uint64_t nearest = LONGEST_FUNCTION;
+
+	/* A line reads "ADDRESS TYPE FUNCTION\t[MODULE]". */
+	for (const char *at = symbols; address && at && *at; at = strchr(at, '\n') + 1) {
+		char *type;
+		uint64_t offset = address - strtoull(at, &type, 16);
+
+		if (offset < nearest) {
+			nearest = offset;
+			function = type + strlen(" t ");
+		}
+	}
+	if (!function)
+		return false;
+
+	autofree char *name = xasprintf("%.*s", (int)strcspn(function, "\t"), function);
+
+	json_object_set_new(counts, name, json_integer(count_of(counts, name) + 1));
+	return true;
+}
+
+/* An object counts for the innermost driver function of its backtrace. `symbols` may be NULL. */
+static json_t *read_lost(const char *symbols)
 {
 	autofree char *listing = read_listing(KMEMLEAK_FILE);
 	json_t *counts = listing ? json_object() : NULL;
 	bool counted = false;
 
 	for (char *rest = listing, *line; (line = strsep(&rest, "\n"));)
-		counted =
-			!text_starts_with(line, "unreferenced ") && (counted || add_caller(counts, line, 1));
+		counted = !text_starts_with(line, "unreferenced ") &&
+			  (counted || add_caller(counts, line, 1) ||
+			   add_unloaded_caller(counts, line, symbols));
 	return counts;
 }
 
 struct driver_memory driver_memory_read(void)
 {
-	return (struct driver_memory){ read_held(), read_lost() };
+	return (struct driver_memory){ read_held(), read_lost(NULL) };
 }
 
 static bool has_grown(const json_t *before, json_t *now)
@@ -107,7 +136,9 @@ static bool has_grown(const json_t *before, json_t *now)
 	return false;
 }
 
-static void observe_growth(const json_t *before, json_t *now, const char *fate, struct evidence *evidence)
+/* A function allocates for any of the devices, so they are all listed. */
+static void observe_growth(const struct occasion *occasion, enum observation_kind kind, const json_t *before,
+			   json_t *now, struct evidence *evidence)
 {
 	const char *function;
 	json_t *count;
@@ -115,12 +146,19 @@ static void observe_growth(const json_t *before, json_t *now, const char *fate, 
 	json_object_foreach(now, function, count) {
 		json_int_t more = json_integer_value(count) - count_of(before, function);
 
-		observe_number(evidence, 0, more > 0 ? more : 0, "the allocations that %s() made and %s",
-			       function, fate);
+		observe_number(
+			evidence, 0, more > 0 ? more : 0, "the allocations that %s() made and %s", function,
+			kind == OBSERVED_HELD_MEMORY ? "nobody freed" : "kmemleak finds no pointer to");
+
+		struct observation_key *key = observation_set_key(evidence, kind, function, occasion->moment);
+
+		if (more > 0)
+			vec_for(device, &occasion->test->topology->devices)
+				occasion_add_device(occasion, *device, NULL, key);
 	}
 }
 
-static void observe_held(const json_t *before, struct evidence *evidence)
+static void observe_held(const struct occasion *occasion, const json_t *before, struct evidence *evidence)
 {
 	json_auto_t *now = read_held();
 
@@ -130,47 +168,75 @@ static void observe_held(const json_t *before, struct evidence *evidence)
 	}
 	if (!now)
 		evidence_error(evidence, "cannot read SLUB's alloc_traces again");
-	observe_growth(before, now, "nobody freed", evidence);
+	observe_growth(occasion, OBSERVED_HELD_MEMORY, before, now, evidence);
 }
 
-long long kmemleak_count(void)
-{
-	autofree char *listing = read_listing(KMEMLEAK_FILE);
-	long long count = listing ? 0 : -1;
-
-	for (char *rest = listing, *line; (line = strsep(&rest, "\n"));)
-		count += text_starts_with(line, "unreferenced ");
-	return count;
-}
-
-bool kmemleak_scan(struct evidence *evidence)
+/* NULL after abandoning the evidence. */
+static json_t *scan_for_lost(const char *symbols, struct evidence *evidence)
 {
 	bool scanned = attribute_write("scan", KMEMLEAK_FILE);
 
 	sleep(KMEMLEAK_LEAST_AGE_SECONDS);
-	return (scanned && attribute_write("scan", KMEMLEAK_FILE)) ||
-	       evidence_error(evidence, "kmemleak does not scan: %m");
+
+	json_t *lost = scanned && attribute_write("scan", KMEMLEAK_FILE) ? read_lost(symbols) : NULL;
+
+	if (!lost)
+		evidence_error(evidence, "kmemleak does not scan: %m");
+	return lost;
 }
 
-static void observe_lost(const json_t *before, struct evidence *evidence)
-{
-	json_auto_t *now = kmemleak_scan(evidence) ? read_lost() : NULL;
-
-	if (!now)
-		evidence_error(evidence, "cannot read kmemleak's findings again");
-	observe_growth(before, now, "kmemleak finds no pointer to", evidence);
-}
-
-void driver_memory_observe(const struct driver_memory *before, struct evidence *evidence)
+void driver_memory_observe(const struct occasion *occasion, const struct driver_memory *before,
+			   struct evidence *evidence)
 {
 	if (before->held)
-		observe_held(before->held, evidence);
-	if (before->lost)
-		observe_lost(before->lost, evidence);
+		observe_held(occasion, before->held, evidence);
+
+	json_auto_t *lost = before->lost ? scan_for_lost(NULL, evidence) : NULL;
+
+	observe_growth(occasion, OBSERVED_LOST_MEMORY, before->lost, lost, evidence);
 }
 
 void driver_memory_free(struct driver_memory *memory)
 {
 	json_decref(memory->held);
 	json_decref(memory->lost);
+}
+
+static char *read_driver_symbols(void)
+{
+	autofree char *listing = read_listing("/proc/kallsyms");
+	char *symbols = NULL;
+	size_t size;
+	FILE *out = open_memstream(&symbols, &size);
+
+	for (char *rest = listing, *line; (line = strsep(&rest, "\n"));) {
+		const char *module = strstr(line, "\t[");
+
+		if (module && module_is_trace_driver(module + strlen("\t[")) &&
+		    (strstr(line, " t ") || strstr(line, " T ")))
+			fprintf(out, "%s\n", line);
+	}
+	fclose(out);
+	return symbols;
+}
+
+struct unload_losses unload_losses_begin(void)
+{
+	json_t *before = read_lost(NULL);
+
+	return (struct unload_losses){ .before = before, .symbols = before ? read_driver_symbols() : NULL };
+}
+
+void unload_losses_scan(struct unload_losses *losses, struct evidence *evidence)
+{
+	losses->unloaded = losses->before ? scan_for_lost(losses->symbols, evidence) : NULL;
+}
+
+void unload_losses_observe(const struct occasion *occasion, struct unload_losses *losses,
+			   struct evidence *evidence)
+{
+	observe_growth(occasion, OBSERVED_LOST_MEMORY, losses->before, losses->unloaded, evidence);
+	json_decref(losses->before);
+	json_decref(losses->unloaded);
+	free(losses->symbols);
 }

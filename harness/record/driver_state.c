@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "harness/machine/devices.h"
+#include "harness/machine/modules.h"
 #include "harness/machine/pmu.h"
 #include "harness/record/clock_counts.h"
 
@@ -14,17 +15,27 @@
 #define LAST_PAUSE_MICROSECONDS 2000000
 
 /* The parent's power comes first, since reading a register resumes it. */
-static const char *const device_files[] = {
-	"../power/runtime_usage", "enable_source", "enable_sink",
-	"connections/nr_links",   "mgmt/ctl",      "mgmt/control",
+static const struct {
+	const char *name;
+	enum observation_kind kind;
+} device_files[] = {
+	{ "../power/runtime_usage", OBSERVED_RUNTIME_USAGE },
+	{ "enable_source", OBSERVED_OTHER },
+	{ "enable_sink", OBSERVED_OTHER },
+	{ "connections/nr_links", OBSERVED_LINK_COUNT },
+	{ "mgmt/ctl", OBSERVED_OTHER },
+	{ "mgmt/control", OBSERVED_HELPER_ENABLED }, /* a CATU's */
+	{ "enable", OBSERVED_HELPER_ENABLED },       /* a CTI's */
 };
 
-/* Takes over both. A file that this kernel lacks is left out. */
-static void put(json_t *state, char *key, char *text)
+/* Takes over `what` and `text`. A file that this kernel lacks is left out. */
+static void put(json_t *state, enum observation_kind kind, const char *subject, char *what, char *text)
 {
 	if (text)
-		json_object_set_new(state, key, json_text(text));
-	free(key);
+		json_object_set_new(state, what,
+				    json_pack("{s:o, s:i, s:o}", "text", json_text(text), "kind", kind,
+					      "subject", json_text(subject)));
+	free(what);
 	free(text);
 }
 
@@ -41,15 +52,17 @@ static void read_device(json_t *state, const struct device *device)
 	autofree char *connections = device_path(device, "connections");
 
 	for (size_t i = 0; i < ARRAY_SIZE(device_files); i++)
-		put(state, xasprintf("%s of %s", basename(device_files[i]), device->id),
-		    device_text(device, device_files[i]));
+		put(state, device_files[i].kind, device->id,
+		    xasprintf("%s of %s", basename(device_files[i].name), device->id),
+		    device_text(device, device_files[i].name));
 	/* The rest of the register is the hold time, which the first session sets. */
 	if (device_has(device, "funnel_ctrl"))
-		put(state, xasprintf("the open ports of %s", device->id),
+		put(state, OBSERVED_OTHER, device->id, xasprintf("the open ports of %s", device->id),
 		    xasprintf("%#x", (uint8_t)device_number(device, "funnel_ctrl")));
-	put(state, xasprintf("the number of files in connections of %s", device->id),
+	put(state, OBSERVED_CONNECTION_FILES, device->id,
+	    xasprintf("the number of files in connections of %s", device->id),
 	    count_entries(folder_list("%s", connections)));
-	put(state, xasprintf("the file of %s in /dev", device->id),
+	put(state, OBSERVED_OTHER, device->id, xasprintf("the file of %s in /dev", device->id),
 	    xstrdup(path_exists("/dev/%s", device->name) ? "there" : "absent"));
 }
 
@@ -72,14 +85,20 @@ static json_t *read_once(const struct topology *topology)
 	json_t *state = json_object();
 
 	/* First, since reading a register starts its clocks. */
-	clock_counts_read(topology, state);
+	clock_list clocks = clocks_read(topology);
+
+	vec_for(clock, &clocks)
+		put(state, OBSERVED_CLOCK_COUNT, clock->name,
+		    xasprintf("the enable count of clock %s", clock->name), xstrdup(clock->count));
+	clocks_free(&clocks);
 	vec_for(module, &modules)
 		if (module_is_trace_driver(*module))
-			put(state, xasprintf("the reference count of module %s", *module),
+			put(state, OBSERVED_MODULE_REFERENCES, *module,
+			    xasprintf("the reference count of module %s", *module),
 			    attribute_text("/sys/module/%s/refcnt", *module));
 	name_list_free(&modules);
 	for (size_t i = 0; i < ARRAY_SIZE(folders); i++)
-		put(state, xasprintf("the number of files in %s", folders[i]),
+		put(state, OBSERVED_OTHER, folders[i], xasprintf("the number of files in %s", folders[i]),
 		    count_entries(folder_list("%s", folders[i])));
 	vec_for(device, &topology->devices)
 		if (!(*device)->excluded)
@@ -102,12 +121,47 @@ json_t *driver_state_read(const struct topology *topology)
 	return state;
 }
 
-void driver_state_observe(const struct topology *topology, json_t *before, const char *moment,
-			  struct evidence *evidence)
+static void add_users_of_clock(const struct occasion *occasion, struct observation_key *key)
 {
+	clock_list clocks = clocks_read(occasion->test->topology);
+
+	vec_for(clock, &clocks)
+		if (strcmp(clock->name, key->subject) == 0)
+			vec_for(user, &clock->users)
+				occasion_add_device(occasion, user->device, user->role, key);
+	clocks_free(&clocks);
+}
+
+static bool share_a_parent(const struct device *one, const struct device *other)
+{
+	return one && one->bus_id && other->bus_id && strcmp(one->bus_id, other->bus_id) == 0;
+}
+
+/* Runtime PM counts for a device's parent, which all TRBEs have in common. */
+static void add_devices(const struct occasion *occasion, struct observation_key *key)
+{
+	const struct topology *topology = occasion->test->topology;
+	const struct device *subject = NULL;
+
+	vec_for(device, &topology->devices)
+		if (strcmp((*device)->id, key->subject) == 0)
+			subject = *device;
+	vec_for(device, &topology->devices)
+		if (*device == subject ||
+		    (key->kind == OBSERVED_RUNTIME_USAGE && share_a_parent(subject, *device)) ||
+		    (key->kind == OBSERVED_MODULE_REFERENCES &&
+		     strcmp(module_of(*device) ?: "", key->subject) == 0))
+			occasion_add_device(occasion, *device, NULL, key);
+	if (key->kind == OBSERVED_CLOCK_COUNT)
+		add_users_of_clock(occasion, key);
+}
+
+void driver_state_observe(const struct occasion *occasion, json_t *before, struct evidence *evidence)
+{
+	const struct topology *topology = occasion->test->topology;
 	json_auto_t *now = read_once(topology);
-	const char *key;
-	json_t *text;
+	const char *what;
+	json_t *part;
 
 	for (useconds_t pause = FIRST_PAUSE_MICROSECONDS;
 	     !json_equal(now, before) && pause < LAST_PAUSE_MICROSECONDS; pause *= 2) {
@@ -115,7 +169,16 @@ void driver_state_observe(const struct topology *topology, json_t *before, const
 		json_decref(now);
 		now = read_once(topology);
 	}
-	json_object_foreach(before, key, text)
-		observe_text(evidence, json_string_value(text),
-			     json_string_value(json_object_get(now, key)) ?: "absent", "%s %s", key, moment);
+	json_object_foreach(before, what, part) {
+		const json_t *seen = json_object_get(now, what);
+		bool right = observe_text(evidence, member_text(part, "text"),
+					  seen ? member_text(seen, "text") : "absent", "%s %s", what,
+					  occasion_words(occasion));
+		struct observation_key *key =
+			observation_set_key(evidence, (enum observation_kind)member_number(part, "kind", 0),
+					    member_text(part, "subject"), occasion->moment);
+
+		if (!right)
+			add_devices(occasion, key);
+	}
 }

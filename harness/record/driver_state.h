@@ -6,13 +6,12 @@
 #pragma once
 
 #include "harness/record/observation.h"
+#include "harness/record/occasion.h"
 
-/* An object of texts, for the caller to json_decref(). It waits for earlier sessions to be freed. */
+/* For the caller to json_decref(). It waits for earlier sessions to be freed. */
 json_t *driver_state_read(const struct topology *topology);
-/* Waits for the state to come back to `before`, and observes each part. `moment` is such as "after a
- * session". */
-void driver_state_observe(const struct topology *topology, json_t *before, const char *moment,
-			  struct evidence *evidence);
+/* Waits for the state to come back to `before`, and observes each part. */
+void driver_state_observe(const struct occasion *occasion, json_t *before, struct evidence *evidence);
 
 /* Other text may follow the name, as in a backtrace. */
 bool module_is_trace_driver(const char *name);

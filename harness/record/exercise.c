@@ -8,7 +8,6 @@
 
 #include "harness/machine/devices.h"
 #include "harness/machine/limits.h"
-#include "harness/machine/lockdep.h"
 #include "harness/machine/pmu.h"
 #include "harness/machine/undo.h"
 #include "harness/record/sysfs_mode.h"
@@ -55,11 +54,8 @@ void exercise_sessions(const struct test *test, struct evidence *evidence)
 	struct trial trial = trial_brief(test), configured = trial;
 
 	configured.terms = configuration;
-	/*
-	 * Its two counters switch the trace on and off, so it may well hold nothing of the workload. It would
-	 * also end lockdep's watch, with the known bug configuration-lock-order.
-	 */
-	if (configuration && device_number(test->route->source, "nr_cntr") >= 2 && !kernel_has_lockdep())
+	/* Its two counters switch the trace on and off, so it may well hold nothing of the workload. */
+	if (configuration && device_number(test->route->source, "nr_cntr") >= 2)
 		observe_text(evidence, "accepted",
 			     trial_run(&configured, evidence)->refusal ? "refused" : "accepted",
 			     "a perf session with the configuration autofdo");
@@ -94,8 +90,7 @@ static void refuse_bad_requests(const struct test *test, struct evidence *eviden
 	observe_trial(&trial, "refused", "with a range as its start address", evidence);
 }
 
-/* The tracer refuses last, when the sink and every link are enabled. */
-static void refuse_at_source(const struct test *test, struct evidence *evidence)
+void exercise_source_refusals(const struct test *test, struct evidence *evidence)
 {
 	autofree char *usual = attribute_text(PMU_FOLDER "/" ETM_PMU "/format/contextid"),
 		      *of_el1 = attribute_text(PMU_FOLDER "/" ETM_PMU "/format/contextid1");
@@ -109,7 +104,8 @@ static void refuse_at_source(const struct test *test, struct evidence *evidence)
 	vec_for(other, &test->topology->routes) {
 		if (other->cpu != test->route->cpu || !other->recordable || !route_has_sysfs_mode(other) ||
 		    other == test->route || !limits_allow_route(other) ||
-		    (route_crosses(other, test->route->sink) && sink_has_catu(test->route->sink)))
+		    (route_crosses(other, test->route->sink) &&
+		     device_has_helper(test->topology, test->route->sink)))
 			continue;
 		if (sysfs_hold(other, evidence))
 			observe_trial(&trial, "not started", "on a tracer that sysfs mode holds", evidence);
@@ -119,7 +115,7 @@ static void refuse_at_source(const struct test *test, struct evidence *evidence)
 	}
 }
 
-static void observe_sysfs_start(const struct route *route, int expected, const char *when,
+static bool observe_sysfs_start(const struct route *route, int expected, const char *when,
 				struct evidence *evidence)
 {
 	int errnum = device_write(route->source, "enable_source", "1");
@@ -128,6 +124,7 @@ static void observe_sysfs_start(const struct route *route, int expected, const c
 		      route->sink->label, when);
 	if (!errnum)
 		device_write(route->source, "enable_source", "0");
+	return errnum == expected;
 }
 
 /* A TMC that is being read refuses to be enabled, as the sink or as a link after the sink is enabled. */
@@ -167,7 +164,7 @@ static void start_through_sysfs(void *context)
 	observe_sysfs_start(intrusion->route, EBUSY, "while perf uses both", intrusion->evidence);
 }
 
-static void refuse_sysfs_during_perf(const struct test *test, struct evidence *evidence)
+void exercise_sink_in_use(const struct test *test, struct evidence *evidence)
 {
 	struct intrusion intrusion = { test->route, evidence };
 	struct trial trial = trial_brief(test);
@@ -181,22 +178,87 @@ static void refuse_sysfs_during_perf(const struct test *test, struct evidence *e
 	    device_set(test->route->sink, "enable_sink", "1", evidence))
 		observe_trial(&trial, "traced", "that sysfs mode tried to interrupt", evidence);
 	sysfs_release(evidence);
+	exercise_release_buffer(test->route->sink);
+}
+
+static bool ends_on_route(const struct test *test, const struct route *other, bool with_helper)
+{
+	return other->cpu == test->route->cpu && other->recordable &&
+	       route_crosses(test->route, other->sink) &&
+	       device_has_helper(test->topology, other->sink) == with_helper;
+}
+
+static void refuse_at_readers(const struct test *test, bool with_helper, struct evidence *evidence)
+{
+	vec_for(other, &test->topology->routes)
+		if (ends_on_route(test, other, with_helper))
+			refuse_at_reader(test, other, evidence);
+	exercise_release_buffer(test->route->sink);
+}
+
+bool exercise_has_helped_reader(const struct test *test)
+{
+	vec_for(other, &test->topology->routes)
+		if (ends_on_route(test, other, true) && device_has(other->sink, "mgmt/rsz"))
+			return true;
+	return false;
+}
+
+void exercise_helped_readers(const struct test *test, struct evidence *evidence)
+{
+	refuse_at_readers(test, true, evidence);
+}
+
+bool exercise_sysfs_still_starts(const struct occasion *occasion, struct evidence *evidence)
+{
+	const struct route *route = occasion->test->route;
+
+	if (!sysfs_make_plain(route->source, evidence) ||
+	    !device_set(route->sink, "enable_sink", "1", evidence))
+		return false;
+
+	bool starts = observe_sysfs_start(route, 0, occasion_words(occasion), evidence);
+	struct observation_key *key =
+		observation_set_key(evidence, OBSERVED_START, route->sink->id, occasion->moment);
+
+	vec_for(device, &occasion->test->topology->devices)
+		if (!starts && route_place_of(route, *device))
+			occasion_add_device(occasion, *device, NULL, key);
+	exercise_release_buffer(route->sink);
+	return sysfs_release(evidence) && starts;
+}
+
+bool exercise_catu_is_idle(const struct occasion *occasion, struct evidence *evidence)
+{
+	const struct device *sink = occasion->test->route->sink;
+
+	for (size_t i = 0; i < sink->outputs.count; i++) {
+		const struct device *catu = sink->outputs.items[i].to;
+
+		if (catu->kind != KIND_CATU)
+			continue;
+
+		bool idle = observe_file(evidence, catu, "mgmt/control", "0x0", "with no session running");
+
+		occasion_add_device(
+			occasion, catu, NULL,
+			observation_set_key(evidence, OBSERVED_HELPER_ENABLED, catu->id, occasion->moment));
+		return idle;
+	}
+	return true;
 }
 
 void exercise_refusals(const struct test *test, struct evidence *evidence)
 {
 	refuse_bad_requests(test, evidence);
-	refuse_at_source(test, evidence);
+	if (!device_has_helper(test->topology, test->route->source))
+		exercise_source_refusals(test, evidence);
 	/* The kernel's search for an enabled sink would overflow its stack in the loop. */
 	if (!test->route->source->reaches_loop)
 		observe_sysfs_start(test->route, EINVAL, "while no sink is enabled", evidence);
 	if (!route_has_sysfs_mode(test->route))
 		return;
-	vec_for(other, &test->topology->routes)
-		if (other->cpu == test->route->cpu && other->recordable &&
-		    route_crosses(test->route, other->sink) && !sink_has_catu(other->sink))
-			refuse_at_reader(test, other, evidence);
-	if (!sink_has_catu(test->route->sink))
-		refuse_sysfs_during_perf(test, evidence);
-	exercise_release_buffer(test->route->sink);
+	refuse_at_readers(test, false, evidence);
+	if (!device_has_helper(test->topology, test->route->sink))
+		exercise_sink_in_use(test, evidence);
 }

@@ -12,6 +12,7 @@
 #include "harness/machine/undo.h"
 #include "harness/record/driver_memory.h"
 #include "harness/record/driver_state.h"
+#include "harness/record/exercise.h"
 #include "harness/record/sysfs_mode.h"
 #include "harness/record/trial.h"
 
@@ -81,12 +82,15 @@ static bool set_range(const char *filter, struct range range, struct evidence *e
 	return set(start_file, start, evidence) && set(end_file, end, evidence);
 }
 
+bool fault_injection_is_offered(void)
+{
+	/* Before 6.2 the countdown ignores the filter, and would fail any allocation of ours. */
+	return path_exists(FAILSLAB_FOLDER "/require-start") && !kernel_is_before(6, 2);
+}
+
 bool fault_injection_prepare(enum failing_allocations which, struct evidence *evidence)
 {
-	if (!limits_require(DISTURBS_ALLOCATIONS, NULL, evidence))
-		return false;
-	/* Before 6.2 the countdown ignores the filter, and would fail any allocation of ours. */
-	if (!path_exists(FAILSLAB_FOLDER "/require-start") || kernel_is_before(6, 2))
+	if (!fault_injection_is_offered())
 		return evidence_needs(evidence, "it needs Linux 6.2, debugfs, CONFIG_FAILSLAB and "
 						"CONFIG_FAULT_INJECTION_STACKTRACE_FILTER");
 
@@ -117,9 +121,10 @@ static bool disarm(struct evidence *evidence)
 	return arm(0, evidence) && !left;
 }
 
-void fault_injection_sweep(const struct test *test, void (*start)(const struct test *, struct evidence *),
-			   struct evidence *evidence)
+void fault_injection_sweep(const struct occasion *occasion,
+			   void (*start)(const struct test *, struct evidence *), struct evidence *evidence)
 {
+	const struct test *test = occasion->test;
 	json_auto_t *state = driver_state_read(test->topology);
 	struct driver_memory memory = driver_memory_read();
 	unsigned nth = 0;
@@ -134,9 +139,12 @@ void fault_injection_sweep(const struct test *test, void (*start)(const struct t
 	if (nth > MOST_ALLOCATIONS)
 		evidence_error(evidence, "a start makes more than %d allocations", MOST_ALLOCATIONS);
 	if (sysfs_release(evidence)) {
-		driver_state_observe(test->topology, state, "afterwards", evidence);
-		driver_memory_observe(&memory, evidence);
-		trial_record_plain(test, evidence);
+		driver_state_observe(occasion, state, evidence);
+		driver_memory_observe(occasion, &memory, evidence);
+		if (exercise_catu_is_idle(occasion, evidence) &&
+		    (occasion->moment != MOMENT_AFTER_NO_BUFFER ||
+		     exercise_sysfs_still_starts(occasion, evidence)))
+			trial_record_plain(test, evidence);
 	}
 	driver_memory_free(&memory);
 }

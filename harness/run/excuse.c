@@ -19,12 +19,18 @@ struct match {
 
 typedef VEC(struct match) match_list;
 
-bool bug_counts_as_fixed(const struct known_bug *bug, const struct software_facts *software)
+bool bug_is_declared(const struct known_bug *bug, const struct software_facts *software)
 {
 	vec_for(name, &software->declared_bugs)
 		if (strcmp(*name, bug->name) == 0)
-			return false;
-	return known_bug_is_fixed(bug, bug->program == PROGRAM_PERF ? software->perf : software->kernel);
+			return true;
+	return false;
+}
+
+static bool counts_as_fixed(const struct known_bug *bug, const struct software_facts *software)
+{
+	return !bug_is_declared(bug, software) &&
+	       known_bug_is_fixed(bug, bug->program == PROGRAM_PERF ? software->perf : software->kernel);
 }
 
 static bool has_match(const match_list *matches, const struct known_bug *bug)
@@ -193,7 +199,7 @@ static json_t *settle(const match_list *matches, const struct software_facts *so
 	json_t *members = json_object();
 
 	vec_for(match, matches) {
-		bool returned = bug_counts_as_fixed(match->bug, software);
+		bool returned = counts_as_fixed(match->bug, software);
 
 		add_name(members, returned ? "returned_bugs" : "known_bugs", match->bug->name);
 		if (returned)

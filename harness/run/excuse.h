@@ -6,9 +6,8 @@
 #include "harness/test/known_bug.h"
 #include "harness/test/outcome.h"
 
-/* Whether the bug has no business on that machine: its release has the fix, and the user has not declared it.
- */
-bool bug_counts_as_fixed(const struct known_bug *bug, const struct software_facts *software);
+/* Whether the user has said that this machine has the bug, whatever its release. */
+bool bug_is_declared(const struct known_bug *bug, const struct software_facts *software);
 
 /*
  * Turns the judge's symptoms and the kernel's log into a verdict. It is xfail only if unfixed bugs explain

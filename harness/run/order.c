@@ -142,14 +142,7 @@ void order_for_coverage(test_list *tests)
 	sort_by(ranks, tests->items, tests->count);
 }
 
-void order_late_tests(test_list *tests)
+void order_by_rank(test_list *tests, const size_t *ranks)
 {
-	autofree size_t *ranks = xcalloc(tests->count, sizeof(*ranks));
-
-	for (size_t i = 0; i < tests->count; i++) {
-		const struct test *test = &tests->items[i];
-
-		ranks[i] = test->test_case->runs_last && test->test_case->runs_last(test);
-	}
 	sort_by(ranks, tests->items, tests->count);
 }

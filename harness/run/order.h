@@ -8,5 +8,5 @@
 void order_for_rounds(test_list *tests, const struct topology *topology);
 /* Puts first the tests that show most that is new, for a run that may not have time for all. */
 void order_for_coverage(test_list *tests);
-/* Puts last the tests that would spoil the others. */
-void order_late_tests(test_list *tests);
+/* The lowest rank first. Tests of the same rank keep their order. */
+void order_by_rank(test_list *tests, const size_t *ranks);

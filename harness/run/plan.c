@@ -4,8 +4,11 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "harness/machine/checkers.h"
 #include "harness/machine/kernel_version.h"
+#include "harness/machine/lockdep.h"
 #include "harness/run/order.h"
+#include "harness/run/spoilers.h"
 #include "harness/test/known_bug.h"
 
 static bool names_tests(const struct selection *selection)
@@ -335,16 +338,26 @@ static void drop_unwanted_tests(struct plan *plan)
 	}
 }
 
+static void heed_known_bugs(struct plan *plan)
+{
+	const struct spoiler_rules rules = { .software = &plan->software,
+					     .has_lockdep = kernel_has_lockdep(),
+					     .fatal_reports = checkers_fatal_reports(),
+					     .may_spoil = plan->selection->may_spoil };
+
+	plan->software.kernel = kernel_release();
+	for (const struct known_bug *bug = known_bugs; bug->name; bug++)
+		if (expect_bug(plan->selection->policy.expectations, bug->name))
+			vec_push(&plan->software.declared_bugs, xstrdup(bug->name));
+	plan_around_spoilers(&plan->tests, &rules, &plan->reasons);
+}
+
 struct plan *plan_create(const struct topology *topology, const struct selection *selection)
 {
 	struct plan *plan = xcalloc(1, sizeof(*plan));
 	case_list cases = cases_all();
 
 	plan->selection = selection;
-	plan->software.kernel = kernel_release();
-	for (const struct known_bug *bug = known_bugs; bug->name; bug++)
-		if (expect_bug(selection->policy.expectations, bug->name))
-			vec_push(&plan->software.declared_bugs, xstrdup(bug->name));
 	plan->scope = selection->scope;
 	scope_open(&plan->scope, topology);
 	plan->parts = machine_parts(&plan->scope);
@@ -367,7 +380,7 @@ struct plan *plan_create(const struct topology *topology, const struct selection
 		order_for_rounds(&plan->tests, topology);
 	if (selection->budget)
 		order_for_coverage(&plan->tests);
-	order_late_tests(&plan->tests);
+	heed_known_bugs(plan);
 	vec_free(&cases);
 	return plan;
 }
@@ -379,6 +392,7 @@ void plan_free(struct plan *plan)
 	vec_free(&plan->cases);
 	part_list_free(&plan->parts);
 	scope_close(&plan->scope);
+	name_list_free(&plan->reasons);
 	free(plan->software.kernel);
 	name_list_free(&plan->software.declared_bugs);
 	free(plan);

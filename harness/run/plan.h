@@ -15,6 +15,7 @@ struct selection {
 	bool rerun_is_whole; /* no name or pattern narrows it further */
 	unsigned budget;     /* in seconds; zero for none */
 	bool all;
+	bool may_spoil;       /* a known bug may leave the machine broken until the next boot */
 	const char *stimulus; /* also asks for the cases of a source that needs one */
 	unsigned jobs;        /* how many routes may record at once; with zero, no two tests overlap at all */
 	struct policy policy;
@@ -28,6 +29,7 @@ struct plan {
 	part_list parts;
 	case_list cases; /* those chosen, whether or not the machine has tests for them */
 	test_list tests;
+	name_list reasons; /* those of the tests' skips that are not constant */
 	test_list dropped; /* by --except and --rerun */
 };
 

@@ -242,6 +242,10 @@ json_t *repeats_skip(const struct run_state *state, const struct test *test, con
 	json_object_set_new(result, "never_started", json_true());
 	if (test->loses_routes)
 		json_object_set_new(result, "loses_routes", json_true());
+	if (test->held_back_by)
+		json_object_set_new(result, "known_bug", json_string(test->held_back_by));
+	if (test->needs_own_boot)
+		json_object_set_new(result, "needs_own_boot", json_true());
 	if (test->left_out)
 		json_object_set_new(result, "left_out", json_true());
 	policy_apply(policy, result);

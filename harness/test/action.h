@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * What a test asks of the drivers, beyond a plain perf session. A case declares its actions, and the table of
- * known bugs says which actions meet a bug that spoils later tests.
+ * known bugs says which actions meet a bug that spoils later tests, or that makes the kernel warn.
  */
 #pragma once
 
@@ -13,12 +13,8 @@ enum action {
 		1 << 3, /* a sysfs session whose sink is being read, or cannot allocate its buffer */
 	ACTION_FAILED_PATH = 1 << 4, /* an allocation that fails while a path is built */
 	ACTION_RELOAD = 1 << 5,
-	ACTION_ON_EVERY_ROUTE = 1 << 6, /* the other actions are not confined to the test's own route */
+	ACTION_ERRATA_SNAPSHOT = 1 << 6, /* overwrite mode on a TRBE that needs the errata workarounds */
+	ACTION_STM_MESSAGES = 1 << 7,
+	ACTION_SOURCE_REFUSES = 1 << 8, /* when the rest of its path is enabled already */
+	ACTION_ON_EVERY_ROUTE = 1 << 9, /* the other actions are not confined to the test's own route */
 };
-
-struct variant_actions {
-	const char *variant;
-	unsigned actions;
-};
-
-#define VARIANT_ACTIONS(...) ((const struct variant_actions[]){ __VA_ARGS__, { 0 } })

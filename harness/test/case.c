@@ -54,6 +54,13 @@ route_list test_peers(const struct test *test)
 	return peers;
 }
 
+unsigned test_actions(const struct test *test)
+{
+	const struct test_case *test_case = test->test_case;
+
+	return test_case->actions | (test_case->more_actions ? test_case->more_actions(test) : 0);
+}
+
 bool test_is_variant(const struct test *test, const char *variant)
 {
 	return test->variant && strcmp(test->variant, variant) == 0;

@@ -2,6 +2,7 @@
 /* A case, and one test of it. docs/adding-a-case.md shows how they are used. */
 #pragma once
 
+#include "harness/test/action.h"
 #include "harness/test/disturbance.h"
 #include "harness/test/evidence.h"
 #include "harness/test/outcome.h"
@@ -78,15 +79,16 @@ struct test_case {
 	const char *const *variants;
 	/* Optional: leaves out the tests that make no sense on this graph. */
 	bool (*applies)(const struct test *test);
-	/* Optional: picks tests that run after those of every case, since they would spoil them. */
-	bool (*runs_last)(const struct test *test);
+	unsigned actions; /* a set of enum action, which all of its tests take */
+	/* Optional: the further actions of one test. */
+	unsigned (*more_actions)(const struct test *test);
 	const char *lacking;     /* why the case does not apply, when that leaves no test */
 	bool skips_only_by_name; /* --all then adds no such skip, since most machines lack the hardware */
 	enum concern concerns;
 	enum plainness plainness;
 	const char *plain_variant;      /* optional: the only one of which `plainness` holds */
 	unsigned seconds;               /* the time-out; zero for the usual one */
-	const struct fact_table *facts; /* optional: describes evidence->facts */
+	const struct fact_table *facts; /* optional: the `facts_table` that CASE_FACTS() defines */
 
 	void (*record)(const struct test *test, struct evidence *evidence);
 	/* Must depend on nothing but the evidence. The outcome starts as a pass. */
@@ -126,6 +128,8 @@ struct test {
 	enum skip_kind skip_kind;
 	bool loses_routes; /* the skip stands for routes that the run selects, and that the kernel lacks */
 	bool left_out;     /* the skip follows from the options, and not from the machine */
+	const char *held_back_by; /* the known bug that is the reason for the skip, or NULL */
+	bool needs_own_boot;      /* it would run, but for an earlier test that meets that bug */
 
 	/* Of this attempt. */
 	uint64_t seed;
@@ -136,6 +140,7 @@ void test_list_free(test_list *tests);
 
 /* The usable routes to the same sink, or all those to a CPU's own sink. The caller calls vec_free(). */
 route_list test_peers(const struct test *test);
+unsigned test_actions(const struct test *test);
 bool test_is_variant(const struct test *test, const char *variant);
 /* Whether these patterns of --except rule out a disturbance that the test cannot do without. */
 bool test_is_ruled_out(const struct test *test, const name_list *patterns);

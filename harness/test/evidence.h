@@ -157,7 +157,7 @@ struct evidence {
 	struct sampled_facts *sampled;
 	VEC(struct tool_facts) tools;
 	observation_list observations;
-	void *facts; /* the case's own, as its `facts` table describes them; all zero at first */
+	void *own_facts; /* all zero at first; see CASE_FACTS() */
 
 	VEC(struct attachment) files;
 };
@@ -208,3 +208,15 @@ int evidence_file(const struct evidence *evidence, const char *name);
 char *evidence_path(const struct evidence *evidence, const char *name);
 /* NUL-terminated, for the caller to free. NULL if there is none. */
 char *evidence_read(const struct evidence *evidence, const char *name, size_t *size);
+
+/* The case's own facts. It aborts unless `table` is the one that describes them. */
+void *evidence_own_facts(const struct evidence *evidence, const struct fact_table *table);
+
+/* Defines a case's `facts_table`, and facts_of(), which gives its facts with their type. */
+#define CASE_FACTS(type, ...)                                                                                \
+	static const struct fact_table facts_table;                                                          \
+	static inline __typeof__(type) *facts_of(const struct evidence *evidence)                            \
+	{                                                                                                    \
+		return evidence_own_facts(evidence, &facts_table);                                           \
+	}                                                                                                    \
+	static const struct fact_table facts_table = FACT_TABLE(type, __VA_ARGS__)

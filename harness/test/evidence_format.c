@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* How evidence.json spells the facts that every case shares. A member added after a release is optional. */
+#include <assert.h>
 #include <unistd.h>
 
 #include "base/text.h"
@@ -151,8 +152,14 @@ struct evidence *evidence_create(const struct test_case *test_case)
 
 	evidence->test_case = test_case;
 	evidence->cpu = -1;
-	evidence->facts = test_case->facts ? xcalloc(1, test_case->facts->size) : NULL;
+	evidence->own_facts = test_case->facts ? xcalloc(1, test_case->facts->size) : NULL;
 	return evidence;
+}
+
+void *evidence_own_facts(const struct evidence *evidence, const struct fact_table *table)
+{
+	assert(evidence->test_case->facts == table);
+	return evidence->own_facts;
 }
 
 void evidence_free(struct evidence *evidence)
@@ -164,12 +171,12 @@ void evidence_free(struct evidence *evidence)
 		free(file->name);
 	}
 	vec_free(&evidence->files);
-	if (evidence->facts)
-		facts_release(evidence->test_case->facts, evidence->facts);
+	if (evidence->own_facts)
+		facts_release(evidence->test_case->facts, evidence->own_facts);
 	facts_release(&identity_table, evidence);
 	facts_release(&evidence_table, evidence);
 	facts_release(&observations_table, evidence);
-	free(evidence->facts);
+	free(evidence->own_facts);
 	free(evidence->damage);
 	free(evidence);
 }
@@ -197,8 +204,8 @@ json_t *evidence_to_json(const struct evidence *evidence)
 	if (!evidence->kernel_log.lines.count)
 		json_object_set_new(json, "kernel_log",
 				    evidence->kernel_log.readable ? json_array() : json_null());
-	if (evidence->facts)
-		facts_write(evidence->test_case->facts, evidence->facts, json);
+	if (evidence->own_facts)
+		facts_write(evidence->test_case->facts, evidence->own_facts, json);
 	return json;
 }
 
@@ -207,7 +214,8 @@ static bool read_observations(struct evidence *evidence, const json_t *json, str
 	/* Older evidence of a PTT has the list one level down. */
 	if (!facts_read(&observations_table, evidence, json_object_get(json, "observations") ?: json, error))
 		return false;
-	observations_migrate(&evidence->observations, evidence->test_case->name);
+	if (!evidence->software.kernel)
+		observations_migrate(&evidence->observations, evidence->test_case->name);
 	return true;
 }
 
@@ -220,7 +228,7 @@ struct evidence *evidence_read_facts(const struct test_case *test_case, const js
 	if (!facts_read(&identity_table, evidence, json, &problem) ||
 	    !facts_read(&evidence_table, evidence, json, &problem) ||
 	    !read_observations(evidence, json, &problem) ||
-	    (evidence->facts && !facts_read(test_case->facts, evidence->facts, json, &problem) &&
+	    (evidence->own_facts && !facts_read(test_case->facts, evidence->own_facts, json, &problem) &&
 	     !evidence_is_abandoned(evidence)))
 		evidence->damage = xstrdup(problem.text);
 	return evidence;

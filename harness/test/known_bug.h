@@ -50,6 +50,7 @@ struct breach_signature {
 	const char *rule, *cause;
 	const char *function; /* optional: a shell pattern for any function in the call chain */
 	unsigned offset;      /* optional: of the register */
+	const char *device;   /* optional: a shell pattern for its node in the device tree */
 };
 
 /* What later tests lose, from the least to the most. */
@@ -88,7 +89,7 @@ struct known_bug {
 	struct breach_signature breaches[MAX_SIGNATURES];
 
 	enum spoilage spoils;
-	unsigned met_by;         /* the actions, any of which spoils that */
+	unsigned met_by; /* if it spoils, or could make a kernel panic: any of these actions meets it */
 	enum device_kind met_on; /* on a route with such a device or helper; KIND_OTHER for any route */
 };
 

@@ -66,16 +66,25 @@ bool fits_lost_nodes(const struct observation *answer, const observation_list *a
 	return rose_by_at_most(answer, nodes);
 }
 
-bool fits_trace_clocks_left_on(const struct observation *answer, const observation_list *all)
+static bool keeps_clock(const struct observed_device *device)
 {
 	static const char *const modules[] = { "coresight_funnel", "coresight_replicator", "coresight_tpiu",
-					       "coresight_etb10", "coresight_stm" };
+					       "coresight_stm" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(modules); i++)
+		if (strcmp(device->module ?: "", modules[i]) == 0)
+			return true;
+	return strcmp(device->module ?: "", "coresight_etb10") == 0 &&
+	       strcmp(device->clock ?: "", "atclk") == 0;
+}
+
+/* Each such device keeps each of its clocks once. */
+bool fits_clocks_left_on(const struct observation *answer, const observation_list *all)
+{
 	long long left_on = 0;
 
 	vec_for(device, &answer->key.devices)
-		for (size_t i = 0; i < ARRAY_SIZE(modules); i++)
-			left_on += device->reloaded && strcmp(device->clock ?: "", "atclk") == 0 &&
-				   strcmp(device->module ?: "", modules[i]) == 0;
+		left_on += device->reloaded && keeps_clock(device);
 	return rose_by_at_most(answer, left_on);
 }
 
@@ -130,8 +139,7 @@ bool fits_cti_links(const struct observation *answer, const observation_list *al
 static bool enabled_helper_of_route(const struct observation *answer, enum device_kind kind)
 {
 	vec_for(device, &answer->key.devices)
-		/* The source comes first, and its helpers are disabled when it refuses. */
-		if (device->kind == kind && device->place > 1)
+		if (device->kind == kind && device->place)
 			return rise(answer) == 1;
 	return false;
 }

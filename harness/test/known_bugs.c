@@ -50,6 +50,7 @@ const struct known_bug known_bugs[] = {
 		.absent_from = { "5.10" },
 		.symptom = { { SYMPTOM_TRACE_STOPPED }, .sink = "trbe", .needs_report = true },
 		.reports = { { REPORT_WARNING, "*__arm_trbe_enable*", .situation = SITUATION_TRBE_ERRATA_SNAPSHOT } },
+		.met_by = ACTION_ERRATA_SNAPSHOT,
 	}, {
 		.name = "trbe-lost-in-idle",
 		.summary = "a CPU powers down with its TRBE enabled",
@@ -69,7 +70,8 @@ const struct known_bug known_bugs[] = {
 		.fixed_in = { "7.3" },
 		.fix = "coresight_enable_path() disables a device's helpers when the device refuses",
 		.answers = { { OBSERVED_HELPER_ENABLED, MOMENT_AFTER_REFUSAL, .fits = fits_enabled_catu } },
-		.breaches = { { "stale-cache", "catu-never-disabled" } },
+		.breaches = { { "stale-cache", "catu-never-disabled" },
+			      { "no-clock", "suspended-while-enabled", .device = "*/catu@*" } },
 		.spoils = SPOILS_ROUTE, .met_by = ACTION_SINK_IN_USE, .met_on = KIND_CATU,
 	}, {
 		.name = "catu-stays-claimed",
@@ -79,6 +81,7 @@ const struct known_bug known_bugs[] = {
 		.answers = { { OBSERVED_START, MOMENT_AFTER_NO_BUFFER, .fits = fits_claimed_catu } },
 		.reports = { { REPORT_LINE, "* catu*: Invalid claim tag state: 2",
 			       .situation = SITUATION_SINK_GOT_NO_BUFFER } },
+		.breaches = { { "left-claimed", "suspended-while-claimed", .device = "*/catu@*" } },
 		.spoils = SPOILS_ROUTE, .met_by = ACTION_NO_BUFFER, .met_on = KIND_CATU,
 	}, {
 		.name = "catu-sleeps-in-lock",
@@ -90,7 +93,7 @@ const struct known_bug known_bugs[] = {
 		.spoils = SPOILS_CHECKERS, .met_by = ACTION_SYSFS_SESSION, .met_on = KIND_CATU,
 	}, {
 		.name = "cti-left-enabled",
-		.summary = "a session that its sink refuses leaves the sink's CTI enabled",
+		.summary = "a session that a sink or a tracer refuses leaves that device's CTI enabled",
 		.found_in = { "6.12" },
 		.absent_from = { "5.10", "6.1" },
 		.fixed_in = { "7.3" },
@@ -98,7 +101,10 @@ const struct known_bug known_bugs[] = {
 		.symptom = { { SYMPTOM_CTI_STILL_ENABLED } },
 		.answers = { { OBSERVED_HELPER_ENABLED, MOMENT_AFTER_REFUSAL, .fits = fits_enabled_cti },
 			     { OBSERVED_HELPER_ENABLED, MOMENT_AFTER_NO_BUFFER, .fits = fits_enabled_cti } },
-		.spoils = SPOILS_HELPER, .met_by = ACTION_SINK_IN_USE | ACTION_NO_BUFFER, .met_on = KIND_CTI,
+		.breaches = { { "left-claimed", "suspended-while-claimed", .device = "*/cti@*" },
+			      { "no-clock", "bus-clock-off", "cti_cpu_pm_notify" } },
+		.spoils = SPOILS_HELPER, .met_by = ACTION_SINK_IN_USE | ACTION_NO_BUFFER | ACTION_SOURCE_REFUSES,
+		.met_on = KIND_CTI,
 	}, {
 		.name = "cti-link-lost",
 		.summary = "a device whose module is loaded again is not joined to its CTI again",
@@ -178,7 +184,8 @@ const struct known_bug known_bugs[] = {
 		.found_in = { "5.10" },
 		.fixed_in = { "6.1" },
 		.fix = "every register in mgmt is read on the tracer's own CPU",
-		.breaches = { { "wrong-cpu", "access-from-other-cpu", "trcpd?r_show" } },
+		.breaches = { { "wrong-cpu", "access-from-other-cpu", "*_show", 0x310 },
+			      { "wrong-cpu", "access-from-other-cpu", "*_show", 0x314 } },
 	}, {
 		.name = "no-tsb-before-disable",
 		.summary = "the ETM driver disables a tracer with no TSB CSYNC",
@@ -213,11 +220,11 @@ const struct known_bug known_bugs[] = {
 		.breaches = { { "no-clock", "atclk-off" } },
 	}, {
 		.name = "unload-leaves-clock-on",
-		.summary = "a module that is unloaded leaves its devices' trace clock running",
+		.summary = "a module that is unloaded leaves its devices' clocks running",
 		.found_in = { "5.10", "6.1", "6.12" },
 		.fixed_in = { "7.3" },
-		.fix = "the drivers get atclk with devm_clk_get_optional_enabled()",
-		.answers = { { OBSERVED_CLOCK_COUNT, MOMENT_AFTER_RELOAD, .fits = fits_trace_clocks_left_on } },
+		.fix = "the drivers get their clocks with devm_clk_get_optional_enabled()",
+		.answers = { { OBSERVED_CLOCK_COUNT, MOMENT_AFTER_RELOAD, .fits = fits_clocks_left_on } },
 	}, {
 		.name = "unload-leaks",
 		.summary = "a sink that perf has named is not freed when its module is unloaded",
@@ -238,6 +245,7 @@ const struct known_bug known_bugs[] = {
 		.summary = "UBSAN finds that the STM driver rounds a flag's size of zero down to a power of two",
 		.found_in = { "5.10", "6.1", "6.12", "7.3" },
 		.reports = { { REPORT_BAD_SHIFT, "*log2.h*", .call_trace = { "stm_generic_packet" } } },
+		.met_by = ACTION_STM_MESSAGES,
 	}, {
 		.name = "ptt-keeps-refused-filter",
 		.summary = "a PTT event that is refused changes the kind of filter of the event that is open",

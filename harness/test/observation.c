@@ -26,6 +26,7 @@ static const char *const kind_names[] = {
 
 static const char *const moment_names[] = {
 	[MOMENT_OTHER] = "other",
+	[MOMENT_AFTER_READING] = "after-reading",
 	[MOMENT_AFTER_SESSIONS] = "after-sessions",
 	[MOMENT_AFTER_REFUSAL] = "after-refusal",
 	[MOMENT_AFTER_NO_BUFFER] = "after-no-buffer",

@@ -26,6 +26,7 @@ enum observation_kind {
 
 enum moment {
 	MOMENT_OTHER,
+	MOMENT_AFTER_READING, /* of the device's files */
 	MOMENT_AFTER_SESSIONS,
 	MOMENT_AFTER_REFUSAL,
 	MOMENT_AFTER_NO_BUFFER, /* after a sysfs session whose sink could get no buffer */

@@ -34,8 +34,8 @@ fails_with() {
 	expect_contains "$(jq -r '.results[].known_bug // empty' out/check-sinks/results.json)" catu-sleeps-in-lock
 	expect_contains "$(jq -r '.results[].known_bug // empty' out/check-stm/results.json)" cti-lock-unsafe
 	expect_contains "$(jq -r '.results[].known_bug // empty' out/check-kunpeng/results.json)" smb-lock-unsafe
-	# lockdep was still watching when all the other tests ran.
-	expect_equal "$(jq -r '.results[-1].name' out/check-juno/results.json | sed 's/\..*\././')" options.strobing
+	# lockdep was still watching when every test ran that meets no bug of its kind.
+	expect_equal "$(jq -c '.results[] | select(.case == "recheck").unchecked' out/*/results.json | sort -u)" "[]"
 }
 
 @test "debug kernel: a configuration after sysfs has its known lock order" {

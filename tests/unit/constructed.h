@@ -27,9 +27,9 @@ static inline void set_fact(struct evidence *evidence, const char *key, json_t *
 	struct error error;
 
 	json_object_set_new(facts, key, value);
-	facts_release(table, evidence->facts);
-	memset(evidence->facts, 0, table->size);
-	CHECK(facts_read(table, evidence->facts, facts, &error));
+	facts_release(table, evidence->own_facts);
+	memset(evidence->own_facts, 0, table->size);
+	CHECK(facts_read(table, evidence->own_facts, facts, &error));
 }
 
 static inline struct pmu_recording_facts *add_recording(struct evidence *evidence, const char *label,

@@ -85,7 +85,7 @@ TEST(each_record_is_whole)
 		CHECK(bug->symptom.symptom.kind || bug->answers->kind || bug->reports->kind ||
 		      bug->breaches->rule);
 		CHECK_EQUAL(!bug->fix, !bug->fixed_in[0]);
-		CHECK_EQUAL(!bug->spoils, !bug->met_by);
+		CHECK(!bug->spoils || bug->met_by);
 		/* Each list ends within its array. */
 		CHECK(!bug->answers[MAX_SIGNATURES - 1].kind && !bug->reports[MAX_SIGNATURES - 1].kind &&
 		      !bug->breaches[MAX_SIGNATURES - 1].rule && !bug->fixed_in[MAX_RELEASES - 1]);
@@ -337,6 +337,7 @@ TEST(only_the_known_clocks_may_stay_on_after_a_reload)
 	struct observed_device bus = funnel, bystander = funnel, tmc = funnel;
 
 	bus.clock = "apb_pclk";
+	bus.module = "coresight_etb10";
 	bystander.reloaded = false;
 	tmc.module = "coresight_tmc";
 	check_bug(after_reload(OBSERVED_CLOCK_COUNT, "clk", 2, DEVICES(funnel, funnel)),
@@ -430,7 +431,7 @@ TEST(a_helper_may_be_stuck_only_after_its_sink_refused)
 	check_bug(leaving_enabled(KIND_CTI, 3, MOMENT_AFTER_REFUSAL), "cti-left-enabled");
 	check_bug(refusing(EBUSY, KIND_CATU), "catu-stays-claimed");
 	check_new_bug(leaving_enabled(KIND_CATU, 3, MOMENT_AFTER_SESSIONS));
-	check_new_bug(leaving_enabled(KIND_CTI, 1, MOMENT_AFTER_REFUSAL));
+	check_new_bug(leaving_enabled(KIND_CTI, 0, MOMENT_AFTER_REFUSAL));
 	check_new_bug(refusing(ENOMEM, KIND_CATU));
 	check_new_bug(refusing(EBUSY, KIND_CTI));
 }

@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "harness/run/plan.h"
+#include "harness/workload/config_reads.h"
 #include "tests/unit/constructed.h"
 
 #define DEVICE 0x5101
@@ -134,6 +135,39 @@ TEST(ptt_skips_an_idle_link_unless_it_was_stimulated)
 	check_judgement("ptt", stimulated, "fail data");
 	check_judgement("ptt", refused, "fail open");
 	check_judgement("ptt", begin(true, false), "error evidence: the evidence lacks");
+}
+
+/* Two reads went out in each of the three recordings. The last two have that many entries. */
+static struct evidence *after_refusals(size_t after_like, size_t after_unlike)
+{
+	const char *const labels[] = { "outbound-non-posted", "after-like-refusal", "after-refusal" };
+	const size_t counts[] = { 2, after_like, after_unlike };
+	struct evidence *evidence = begin(true, false);
+	struct config_reads reads = { .seed = evidence->seed };
+	uint32_t words[8], *at = words;
+
+	for (int i = 0; i < 2; i++) {
+		struct header read = CONFIG_READ(DEVICE);
+
+		read.words[2] |= config_reads_next(&reads) * sizeof(uint32_t);
+		at = encode(at, &read, false);
+	}
+	free(evidence->variant);
+	evidence->variant = xstrdup("after-refusal");
+	set_fact(evidence, "read_words", json_integer(2));
+	set_fact(evidence, "read_target_id", json_integer(DEVICE));
+	observe_errno(evidence, EBUSY, EBUSY, "opening a second event");
+	for (size_t i = 0; i < ARRAY_SIZE(labels); i++)
+		add_recording(evidence, labels[i], &ptt_source, 0, words, counts[i] * sizeof(words) / 2);
+	return evidence;
+}
+
+TEST(ptt_is_excused_only_for_an_empty_trace_after_the_other_kind_of_filter)
+{
+	check_judgement("ptt", after_refusals(2, 2), "pass");
+	check_judgement("ptt", after_refusals(2, 0), "xfail reads");
+	check_judgement("ptt", after_refusals(2, 1), "fail reads: after-refusal");
+	check_judgement("ptt", after_refusals(0, 0), "fail reads: after-like-refusal");
 }
 
 TEST(ptt_events_are_what_the_driver_documents)

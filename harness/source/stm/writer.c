@@ -92,7 +92,7 @@ bool stm_writer_prepare(struct stm_writer *writer, const struct test *test, stru
 	uint64_t channels, mapped = mapped_channels(stm), state = ~test->seed, width = channels_in_a_page();
 	struct error error;
 
-	*writer = (struct stm_writer){ .stm = stm, .evidence = evidence, .facts = evidence->facts };
+	*writer = (struct stm_writer){ .stm = stm, .evidence = evidence, .facts = stm_facts_of(evidence) };
 	if (evidence_is_abandoned(evidence) || !open_every_port(stm, evidence))
 		return false;
 	if (!mapped)
