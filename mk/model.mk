@@ -6,7 +6,7 @@ MODEL_SOURCES := $(wildcard fixtures/vboard/model/*/*.c fixtures/vboard/model/de
 MODEL_TEST_SOURCES := $(filter-out fixtures/vboard/model/plugin/%,$(MODEL_SOURCES)) $(wildcard tests/model/*.c)
 # Expanded late, once pkg-config is installed.
 MODEL_INCLUDES = -isystem build/model/qemu $(patsubst -I%,-isystem %,$(shell pkg-config --cflags glib-2.0))
-MODEL_OPTIMISE := -fPIC -fvisibility=hidden -flto=auto
+MODEL_OPTIMISE := -fPIC -fvisibility=hidden -flto -flto-partition=none
 
 $(eval $(call flavour,model,$(CC),$(CPPFLAGS) $(CFLAGS) $(MODEL_OPTIMISE),build/packages/host))
 
