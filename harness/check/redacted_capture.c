@@ -97,10 +97,11 @@ static bool restore_own_trace(const struct recording *recording, uint8_t *file)
 			const struct tracer *tracer = recording_tracer_in(recording, lane, fragment);
 
 			if (tracer && !protocol_is_32_bit(tracer->protocol))
-				traces[count++] =
-					(struct vouched_trace){ tracer, WORKLOAD_BASE, WORKLOAD_SPAN,
-								recording->facts->routes.items[lane].pid,
-								partings[lane] };
+				traces[count++] = (struct vouched_trace){
+					tracer,         WORKLOAD_BASE,
+					WORKLOAD_SPAN,  recording->facts->routes.items[lane].pid,
+					partings[lane], partings[lane] == UINT64_MAX && tracer->idr8
+				};
 		}
 		if (fragment->size)
 			alone &= etm_redact(fragment, traces, count, file + fragment->offset);

@@ -11,8 +11,8 @@ void verdict_on_recording(const struct evidence *evidence, struct outcome *outco
 		outcome_skip_as(outcome, evidence->skip_kind, evidence->skip);
 	else
 		evidence->test_case->judge(evidence, outcome);
-	vec_for(pattern, &evidence->patterns)
-		outcome_detail(outcome, "%s", *pattern);
+	vec_for(detail, &evidence->saved_details)
+		outcome_detail(outcome, "%s", *detail);
 	if (evidence->redacted)
 		outcome_detail(outcome,
 			       "this is the console's copy of the evidence, whose trace ends where it "

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "harness/run/console_copy.h"
 
+#include <string.h>
 #include <syslog.h>
 
 #include "base/masking.h"
@@ -55,13 +56,18 @@ static void drop_chatter(struct log_facts *log)
 	log->lines.count = kept;
 }
 
-static void keep_patterns(struct evidence *copy, const json_t *result)
+/* A stuck bit needs the whole trace to show, and a tracer that speculates may seem to go wrong elsewhere. */
+static void save_details(struct evidence *copy, const json_t *of_whole, const json_t *of_copy)
 {
-	const json_t *details = json_object_get(result, "details");
+	const json_t *details = json_object_get(of_whole, "details");
+	autofree char *message = text_masked(member_text(of_whole, "message"));
+	autofree char *own_message = text_masked(member_text(of_copy, "message"));
 
 	for (size_t i = 0; i < json_array_size(details); i++)
 		if (text_starts_with(element_text(details, i), PATTERN_DETAIL))
-			vec_push(&copy->patterns, text_masked(element_text(details, i)));
+			vec_push(&copy->saved_details, text_masked(element_text(details, i)));
+	if (strcmp(message, own_message) != 0)
+		vec_push(&copy->saved_details, xasprintf("the whole evidence gave: %s", message));
 }
 
 static void add_files(struct evidence *copy, const struct evidence *whole)
@@ -88,11 +94,11 @@ static void save_if_judged_alike(const struct evidence *whole, const char *folde
 
 	copy->redacted = true;
 	drop_chatter(&copy->kernel_log);
-	keep_patterns(copy, result);
 	add_files(copy, whole);
 
 	json_auto_t *of_copy = judge(copy);
 
+	save_details(copy, result, of_copy);
 	if (!copy->damage && agree(result, of_copy))
 		evidence_save(copy, folder, &ignored);
 	evidence_free(copy);

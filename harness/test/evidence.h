@@ -149,8 +149,8 @@ struct evidence {
 	struct log_facts kernel_log;
 	struct software_facts software;
 
-	bool redacted;      /* it is the copy for the console, with the workload's own trace and no more */
-	name_list patterns; /* in such a copy: the details that only the whole trace shows */
+	bool redacted; /* it is the copy for the console, with the workload's own trace and no more */
+	name_list saved_details; /* in such a copy: what only the whole trace shows */
 
 	VEC(struct trial_facts *) trials;
 	VEC(struct pmu_recording_facts) recordings;

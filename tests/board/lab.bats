@@ -17,6 +17,10 @@ setup_file() {
 		step budget csroute run --all --budget 2 --exclude etm3 -o budget
 		csroute run route --cpu 0 -o before >/dev/null
 		step same csroute run route --cpu 0 --baseline before -o same
+		step private csroute run kernel.cpu3.with-user --embed -o private
+		step shown csroute run kernel.cpu3.with-user --embed --show-private -o shown
+		csroute record -o own.data -- true
+		step modes sh -c 'stat -c %a own.data private/*/* | sort -u | xargs'
 		mkdir /small && mount -t tmpfs -o size=28k none /small
 		step full csroute run route -o /small/run
 		cp /small/run/results.json full.json
@@ -49,6 +53,18 @@ setup() {
 		diff <(jq -S . "$files/lava/results.json") <(jq -S . "$filter/results.json")
 	done
 	[[ -s cat/route.cpu3.20070000-etr/perf.data ]]
+}
+
+@test "evidence and captures are root's alone, and the console has the kernel's only on request" {
+	recall lab/modes
+	expect_equal "$output" "600 700"
+	recall lab/private
+	expect_contains "$output" "kernel.cpu3.with-user is not embedded: judging it takes data that may be private"
+	run -0 "$CSROUTE" extract "$files/private.stdout" -o private
+	expect_contains "$output" "0 with evidence"
+	"$CSROUTE" extract "$files/shown.stdout" -o shown
+	diff -r "$files/shown/kernel.cpu3.with-user" shown/kernel.cpu3.with-user
+	grep -q '"kill_entry": "0xffff' shown/*/evidence.json
 }
 
 @test "--rerun repeats the failures with their seeds, and names and patterns pick tests" {

@@ -173,7 +173,7 @@ bytes() {
 		expect_contains "$output" "$message"
 		expect_equal "${#lines[@]}" 1
 	done <<-END
-		$DUMP|for a bare dump of a sink, give --raw
+		$DUMP|for a bare dump of a sink or of an SPE buffer, give --raw
 		$DUMP --image $TINY|give --raw too
 		--raw $SAVED/pipe-mode/perf.data|leave out --raw
 		--raw $DUMP --registers partial.txt|partial.txt: has no trcidr2

@@ -2,7 +2,7 @@
 /* What the console may have of a run: masked text, and the reduced copy of a failure's evidence. */
 #include "base/masking.h"
 #include "base/random.h"
-#include "harness/capture/capture.h"
+#include "harness/check/recording.h"
 #include "harness/check/verdict.h"
 #include "harness/decode/frames.h"
 #include "harness/run/conclude.h"
@@ -191,6 +191,40 @@ TEST(damage_that_disguises_the_kernel_address_does_not_get_it_out)
 	}
 	capture_close(capture);
 	CHECK_EQUAL(copied, SEEDS);
+}
+
+static void check_address(void *context, const struct etm_packet *packet)
+{
+	if (packet->kind != PACKET_ADDRESS)
+		return;
+	CHECK(is_workload_address(packet->address) || !(packet->address & ~(UINT64_C(1) << 55 | 4)));
+	++*(int *)context;
+}
+
+static void ignore_element(void *context, const struct element *element)
+{
+}
+
+TEST(kernel_trace_that_a_faulty_tracer_let_in_fails_the_copy_too_and_shows_no_address)
+{
+	autofree char *copy = copy_of(evidence_load("fixtures/captures/kernel-not-excluded", &error));
+	int packets = 0;
+
+	CHECK(copy);
+
+	json_auto_t *result = judged(copy);
+	struct capture *capture = capture_open(copy, &error);
+	struct etm_client client = { .element = ignore_element,
+				     .packet = check_address,
+				     .context = &packets };
+	struct etm_decoder *decoder = etm_decoder_open(capture->tracers.items, true, &client, &error);
+
+	CHECK_TEXT(member_text(result, "stage"), "scope");
+	vec_for(fragment, &capture->fragments)
+		etm_decode(decoder, fragment);
+	CHECK(packets > 1000);
+	etm_decoder_close(decoder);
+	capture_close(capture);
 }
 
 TEST(a_trace_of_the_kernel_gets_no_console_copy)

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "harness/decode/etm/etm.h"
+#include "harness/decode/etm/protocols.h"
 #include "harness/decode/frames.h"
 
 /* Headers of packets. The filler is a context packet that changes nothing. */
@@ -13,6 +13,7 @@
 #define IGNORE 0x70
 #define RESERVED 0x84
 #define ONE_TAKEN_ATOM 0xf7
+#define LONG_RUN_OF_ATOMS 0xc0 /* format 6: four, and as many more as its low bits say */
 
 #define TRCCONFIGR_CYCLE_COUNTS (1 << 4)
 #define TRCCONFIGR_TIMESTAMPS (1 << 11)
@@ -27,9 +28,9 @@ struct stream {
 	VEC(uint64_t) offsets; /* as the decoder of the whole fragment gives them */
 	uint8_t *kept;
 
+	size_t vouched_end;
 	size_t start; /* of the part that is being decoded */
-	enum packet_kind last;
-	bool synchronised, in_program, awaits_return_address, has_other_program;
+	bool in_sync, follows_async, in_program, at_vector, awaits_return_address, has_other_program;
 };
 
 static void hide_context(const struct stream *stream, const struct etm_packet *packet, uint8_t *kept,
@@ -50,6 +51,7 @@ static void take_address(struct stream *stream, const struct etm_packet *packet,
 	size_t size = !has_context ? packet->size - 1 : packet->bytes[0] < 0x84 ? 4 : 8;
 
 	stream->in_program = !wrong_bits && !stream->awaits_return_address;
+	stream->at_vector = is_kernel && packet->address % VECTOR_SIZE == 0;
 	stream->awaits_return_address = false;
 	hide_context(stream, packet, kept, 1 + size);
 	/* With one wrong bit it is the program's own, after a bad data line. */
@@ -80,25 +82,72 @@ static bool is_expected(const struct stream *stream, const struct etm_packet *pa
 	case PACKET_CYCLE_COUNT:
 		return tracer->config & TRCCONFIGR_CYCLE_COUNTS;
 	case PACKET_SPECULATION:
-		return header == EXTENSION || (tracer->idr8 && (header == COMMIT || stream->in_program));
+		return header == EXTENSION ||
+		       (tracer->idr8 && (header == COMMIT || stream->in_program || stream->at_vector ||
+					 stream->trace->keeps_atom_counts));
 	default:
 		return false;
+	}
+}
+
+/* A tracer that speculates commits atoms by their number, so that has to stay. */
+static uint8_t as_many_taken_atoms(uint8_t header)
+{
+	switch (header) {
+	case 0xf6 ... 0xf7: /* format 1 */
+		return ONE_TAKEN_ATOM;
+	case 0xd8 ... 0xdb: /* format 2 */
+		return 0xdb;
+	case 0xf8 ... 0xff: /* format 3 */
+		return 0xff;
+	case 0xdc ... 0xdf: /* format 4 */
+		return LONG_RUN_OF_ATOMS;
+	case 0xd5 ... 0xd7: /* format 5 */
+	case 0xf5:
+		return LONG_RUN_OF_ATOMS + 1;
+	default:
+		return LONG_RUN_OF_ATOMS | (header & 0x1f);
 	}
 }
 
 static void take_vouched(struct stream *stream, const struct etm_packet *packet, uint8_t *kept)
 {
 	memcpy(kept, packet->bytes, packet->size);
+	stream->vouched_end = kept - stream->kept + packet->size;
 	if (packet->kind == PACKET_ADDRESS)
 		take_address(stream, packet, kept);
 	else if (packet->kind == PACKET_CONTEXT)
 		hide_context(stream, packet, kept, 1);
 	else if (packet->kind == PACKET_ATOM && !stream->in_program)
-		*kept = ONE_TAKEN_ATOM;
+		*kept = stream->trace->keeps_atom_counts ? as_many_taken_atoms(*kept) : ONE_TAKEN_ATOM;
 	else if (packet->kind == PACKET_TRACE_ON)
 		stream->in_program = false;
 	else if (packet->kind == PACKET_EXCEPTION && packet->size > 1)
 		stream->awaits_return_address = true;
+	/* An exception that is cancelled leaves the program where it was. */
+	else if (packet->kind == PACKET_SPECULATION && *kept != COMMIT)
+		stream->in_program |= stream->at_vector;
+}
+
+static void keep_packet(struct stream *stream, const struct etm_packet *packet, size_t at)
+{
+	uint8_t *kept = stream->kept + at;
+	bool on_path = stream->in_sync && (stream->offsets.items[at] <= stream->trace->last_offset ||
+					   (packet->kind == PACKET_ADDRESS && stream->awaits_return_address));
+
+	/* Where synchronisation comes and goes decides the stage of a failure, so that much always stays. */
+	if (packet->kind == PACKET_OVERFLOW || (packet->kind == PACKET_TRACE_INFO && stream->follows_async))
+		memcpy(kept, packet->bytes, packet->size);
+	else if (packet->kind == PACKET_BAD)
+		*kept = on_path && packet->size == 1 ? packet->bytes[0] : RESERVED;
+	else if (on_path && is_expected(stream, packet))
+		take_vouched(stream, packet, kept);
+}
+
+static void lose_sync(struct stream *stream)
+{
+	stream->in_sync = stream->follows_async = false;
+	stream->in_program = stream->at_vector = stream->awaits_return_address = false;
 }
 
 static void take_packet(void *context, const struct etm_packet *packet)
@@ -106,27 +155,42 @@ static void take_packet(void *context, const struct etm_packet *packet)
 	struct stream *stream = context;
 	size_t at = stream->start + packet->offset;
 
-	if (!packet->size || at + packet->size > stream->bytes.count ||
-	    memcmp(stream->bytes.items + at, packet->bytes, packet->size) != 0)
+	if (packet->size && at + packet->size <= stream->bytes.count &&
+	    memcmp(stream->bytes.items + at, packet->bytes, packet->size) == 0)
+		keep_packet(stream, packet, at);
+	if (packet->kind == PACKET_ASYNC) {
+		stream->follows_async = true;
+	} else if (packet->kind == PACKET_TRACE_INFO && stream->follows_async) {
+		stream->follows_async = false;
+		stream->in_sync = true;
+	} else if (packet->kind == PACKET_BAD || packet->kind == PACKET_OVERFLOW) {
+		lose_sync(stream);
+	}
+}
+
+/* OpenCSD misplaces an A-sync that has more zeros than it needs, or that follows another. */
+static void keep_asyncs(struct stream *stream, size_t end)
+{
+	for (size_t at = stream->start, zeros = 0; at < end; at++) {
+		if (zeros >= ASYNC_ZEROS && stream->bytes.items[at] == ASYNC_END)
+			memset(stream->kept + at - ASYNC_ZEROS, 0, ASYNC_ZEROS);
+		zeros = stream->bytes.items[at] ? 0 : zeros + 1;
+	}
+}
+
+/* A wrong atom shows only once it is committed, and the packet that did so is gone. */
+static void commit_what_is_open(struct stream *stream, size_t end)
+{
+	size_t at = stream->vouched_end;
+	uint8_t *kept = stream->kept;
+
+	if (at <= stream->start || at >= end || stream->offsets.items[at] <= stream->trace->last_offset)
 		return;
-
-	uint8_t *kept = stream->kept + at;
-	bool on_path = stream->offsets.items[at] <= stream->trace->last_offset ||
-		       (packet->kind == PACKET_ADDRESS && stream->awaits_return_address);
-	bool synchronises = packet->kind == PACKET_TRACE_INFO && stream->last == PACKET_ASYNC;
-
-	/* Where synchronisation comes and goes decides the stage of a failure, so that much always stays. */
-	if (synchronises || packet->kind == PACKET_ASYNC || packet->kind == PACKET_OVERFLOW)
-		memcpy(kept, packet->bytes, packet->size);
-	else if (packet->kind == PACKET_BAD)
-		*kept = on_path && stream->synchronised && packet->size == 1 ? packet->bytes[0] : RESERVED;
-	else if (on_path && stream->synchronised && is_expected(stream, packet))
-		take_vouched(stream, packet, kept);
-	if (synchronises)
-		stream->synchronised = true;
-	if (packet->kind == PACKET_BAD || packet->kind == PACKET_OVERFLOW)
-		stream->synchronised = stream->in_program = stream->awaits_return_address = false;
-	stream->last = packet->kind;
+	for (uint32_t left = stream->trace->tracer->idr8;
+	     left && at + 2 <= end && kept[at] == FILLER && kept[at + 1] == FILLER; left--) {
+		kept[at++] = COMMIT;
+		kept[at++] = 1;
+	}
 }
 
 static void ignore_element(void *context, const struct element *element)
@@ -141,12 +205,13 @@ static void decode_until(struct stream *stream, size_t end)
 		end > stream->start ? etm_decoder_open(stream->trace->tracer, false, &client, &ignored)
 				    : NULL;
 
-	stream->synchronised = stream->in_program = stream->awaits_return_address = false;
-	stream->last = PACKET_OTHER;
+	lose_sync(stream);
+	keep_asyncs(stream, end);
 	if (decoder)
 		etm_decode(decoder, &(struct fragment){ .bytes = stream->bytes.items + stream->start,
 							.size = end - stream->start });
 	etm_decoder_close(decoder);
+	commit_what_is_open(stream, end);
 	stream->start = end;
 }
 

@@ -13,7 +13,8 @@ struct vouched_trace {
 	const struct tracer *tracer;
 	uint64_t code_start, code_size; /* the program; the size is a power of two, and aligns the start */
 	uint32_t pid;
-	uint64_t last_offset; /* in the file, of the packet with which it left its known path */
+	uint64_t last_offset;   /* in the file, of the packet with which it left its known path */
+	bool keeps_atom_counts; /* outside the program too; only for undamaged trace, whose atoms are atoms */
 };
 
 /*
