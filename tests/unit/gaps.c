@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "harness/run/cpu_watch.h"
+#include "results/diff.h"
 #include "tests/unit/scripted_run.h"
 #include "tests/unit/unit.h"
 
@@ -71,6 +72,18 @@ TEST(a_budget_that_leaves_a_route_untested_fails_strict_and_tells_git_nothing)
 	CHECK_TEXT(member_text(scripted_account(&run, 0), "status"), "untested");
 	CHECK_EQUAL(run_bisect_status(run.saved), STATUS_UNTESTABLE);
 	play(&(struct script){ .budget = 1, .spent = 2000, .lenient = true }, STATUS_SKIPPED);
+}
+
+TEST(a_known_bug_that_the_baseline_lacks_makes_a_bad_kernel)
+{
+	play(&(struct script){ 0 }, STATUS_OK);
+
+	json_auto_t *baseline = json_incref(run.saved);
+
+	play(&(struct script){ .steps[1][0].finding = FINDS_KNOWN_BUG }, STATUS_OK);
+	CHECK_EQUAL(run_bisect_status(run.saved), STATUS_OK);
+	json_object_set_new(run.saved, "baseline", diff_runs(baseline, run.saved));
+	CHECK_EQUAL(run_bisect_status(run.saved), STATUS_FAILED);
 }
 
 static size_t draft_into(struct script *script)
