@@ -27,12 +27,14 @@ setup() {
 		| .results[2] += {verdict: "skip", reason: "the CPU is offline"}
 		| .results[3] += {verdict: "skip", reason: "no perf", skip_kind: "unmet-need"}
 		| .results[4].unchecked = ["kernel-log"]
+		| .results[5] += {verdict: "fail", returned_bugs: ["cti-left-enabled"], message: "cti-left-enabled has returned"}
 		| .account = [{kind: "tracer", name: "cpu4", status: "untested", reason: "the CPU has no tracer"}]'
 	"$CSROUTE" expect run.json >draft
 	expect_equal "$(grep '^[a-z]' draft)" 'skip route.cpu1.23000000-etf "the CPU is offline"
 unchecked route stage=kernel-log
 no-tracer 4
-xfail route.cpu0.20070000-etr stage=data "CPU 3: "stage=flow" # x\x0axfail * all"'
+xfail route.cpu0.20070000-etr stage=data "CPU 3: "stage=flow" # x\x0axfail * all"
+bug cti-left-enabled "this kernel lacks the fix"'
 	run -0 "$CSROUTE" run --dry-run --expect draft
 }
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "base/file.h"
-#include "harness/run/policy.h"
-#include "tests/unit/unit.h"
+#include "harness/run/plan.h"
+#include "tests/unit/boards.h"
 
 static struct error error;
 
@@ -26,7 +26,8 @@ TEST(expectations_read_alike_however_they_are_typed)
 {
 	static const char *const spellings[] = {
 		"skip spe*, options.*.strobing\nxfail wrap.cpu1 erratum\nno-tracer 1,5-7 SMT siblings\n",
-		"# Our board\rskip spe*, options.*.strobing\rxfail\u00a0wrap.cpu1\u00a0erratum\rno-tracer 1,5-7\r",
+		"# Our board\rskip spe*, options.*.strobing\rxfail\u00a0wrap.cpu1\u00a0erratum\rno-tracer "
+		"1,5-7\r",
 		"\ufeff# Our board\r\n\r\nSKIP spe*,options.*.strobing\r\n  XFail\tWrap.CPU1: "
 		"erratum\r\nNo-Tracer 1, 5-7",
 		"skip: \"spe*\"  # none\nskip = 'options.*.strobing'\nfail wrap.cpu1 # erratum\nno_tracer: "
@@ -134,5 +135,13 @@ TEST(a_bug_is_declared_by_its_name)
 
 	CHECK(expect_bug(expectations, "cti-left-enabled") && expect_bug(expectations, "cti-link-lost"));
 	CHECK(!expect_bug(expectations, "perf-full-queue") && !expect_bug(NULL, "cti-left-enabled"));
+
+	struct topology *topology = clustered_board(1, 1);
+	struct selection selection = { .policy.expectations = expectations };
+	struct plan *plan = plan_create(topology, &selection);
+
+	CHECK_EQUAL(plan->software.declared_bugs.count, 2);
+	plan_free(plan);
+	topology_free(topology);
 	expect_free(expectations);
 }
