@@ -6,9 +6,9 @@ load ../common
 load ../board
 load ../verdicts
 
-# never_touches BOARD DEVICE ROUTES: so many routes remain, and any access to the device would be a breach.
+# never_touches BOARD DEVICE ROUTES [OPTION]...: so many routes remain, and any access to the device would be a breach.
 never_touches() {
-	boot "$2" --board "$1" --fault "locks-bus@$2" --timeout 1200 --all --strict --exclude "$2"
+	boot "$2" --board "$1" --fault "locks-bus@$2" --timeout 1200 --all --strict --exclude "$2" "${@:4}"
 	recall "$2"
 	expect_equal "$status" 0
 	expect_all_pass "$files/results.json" route "$3"
@@ -27,7 +27,7 @@ keeps_settings() {
 	expect_all_pass "$files/all/results.json" route 4
 }
 
-@test "--exclude: nothing touches a CTI" { never_touches check-stm cti_cpu1 1; }
+@test "--exclude: nothing touches a CTI" { never_touches juno cti_cpu1 2 --cpu 0,1; }
 @test "--exclude: nothing touches a sink" { never_touches etebus 20070000-etr 2; }
 @test "--exclude: nothing touches a link" { never_touches check-juno 220c0000-funnel 2; }
 
