@@ -249,7 +249,8 @@ static json_t *find_costly_parts(const struct plan *plan)
 static void add_gaps(struct plan *plan, const struct test_case *reporter)
 {
 	const struct policy *policy = &plan->selection->policy;
-	bool checks_topology = has_case(&plan->cases, reporter);
+	bool checks_topology =
+		has_case(&plan->cases, reporter) && !any_matches(&plan->selection->excepted, reporter->name);
 	json_auto_t *costly = find_costly_parts(plan);
 
 	vec_for(part, &plan->parts) {
@@ -305,6 +306,9 @@ static void add_unavailable_cpus(struct plan *plan)
 
 static const char *reason_to_drop(const struct selection *selection, const struct test *test)
 {
+	/* It stands for routes that the run has selected, so only leaving those out is rid of it. */
+	if (test->loses_routes)
+		return NULL;
 	if (any_matches(&selection->excepted, test->name) || test_is_ruled_out(test, &selection->excepted))
 		return "--except leaves it out";
 	return selection->rerun && !json_object_get(selection->rerun, test->name) ? "--rerun leaves it out"

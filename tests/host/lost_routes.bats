@@ -26,6 +26,7 @@ expect_gaps() {
 		route.cpu1.20070000-etr|topology.20120000-replicator
 		wrap.20070000-etr|topology.20120000-replicator
 		route topology|topology
+		route topology --except topology|topology.20120000-replicator
 		route --sink 20010000-etf|
 		route --exclude 20070000-etr|
 		route.*.20010000-etf|
