@@ -11,15 +11,21 @@ CHECK_BOARDS := $(patsubst fixtures/boards/%,$(VBOARD_HOME)/%,$(patsubst %.dts,%
 # fetch, and all that its recipes read.
 FETCH_FILES := $(patsubst fixtures/vboard/%,$(VBOARD_HOME)/%,\
 	$(wildcard $(addprefix fixtures/vboard/,fetch parts/* kernel/* *.config)))
-VBOARD_DATA := $(BOARD_TREES) $(CHECK_BOARDS) $(FETCH_FILES) $(VBOARD_HOME)/machine.dtb $(VBOARD_HOME)/model.so
+VBOARD_DATA := $(BOARD_TREES) $(CHECK_BOARDS) $(FETCH_FILES) $(VBOARD_HOME)/machine.dtb $(VBOARD_HOME)/model.so \
+	$(VBOARD_HOME)/known-bugs.json
 
 # An arm64 machine is taken to be a board, which has no use for QEMU until `make vboard` asks for it.
 all: $(if $(NATIVE_ARM64),,vboard)
 board-tools: vboard
-test-tools: build/host/csroute-vboard $(BOARD_TREES) $(CHECK_BOARDS) $(VBOARD_HOME)/machine.dtb $(FETCH_FILES)
+test-tools: build/host/csroute-vboard $(BOARD_TREES) $(CHECK_BOARDS) $(VBOARD_HOME)/machine.dtb $(FETCH_FILES) \
+	$(VBOARD_HOME)/known-bugs.json build/host/launcher-unit
 vboard: build/host/csroute-vboard $(VBOARD_PROGRAMS) $(VBOARD_DATA)
 
-build/host/csroute-vboard: $(call objects,host,$(LAUNCHER_SOURCES) $(wildcard base/*.c))
+build/host/csroute-vboard: $(call objects,host,$(LAUNCHER_SOURCES))
+# Beside the launcher, so that it finds the same files.
+build/host/launcher-unit: $(call objects,host,$(filter-out %/main.c,$(LAUNCHER_SOURCES)) \
+	$(wildcard tests/launcher/*.c) tests/unit/unit.c)
+build/host/csroute-vboard build/host/launcher-unit: $(call objects,host,$(wildcard base/*.c))
 	$(call say,LD,$@)
 	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) $^ -lelf -lfdt -ljansson -lz -o $@
 
@@ -32,6 +38,11 @@ $(VBOARD_HOME)/csroute: build/arm64/csroute
 $(VBOARD_HOME)/perf-route-walk: fixtures/vboard/guest/perf-route-walk
 $(filter-out %/init,$(VBOARD_PROGRAMS)):
 	$(Q)install -D $< $@
+
+# The launcher gets the harness's table as data, so that it includes nothing of the harness.
+$(VBOARD_HOME)/known-bugs.json: build/host/csroute
+	$(Q)mkdir -p $(@D)
+	$(Q)$< bugs --format json >$@
 
 $(VBOARD_HOME)/check/%.expect: fixtures/boards/check/%.expect
 	$(Q)install -D -m 644 $< $@

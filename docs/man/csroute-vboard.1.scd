@@ -18,7 +18,7 @@ csroute-vboard boots an unmodified arm64 kernel under QEMU, on a model of
 CoreSight and SPE hardware built from a device tree, and runs _COMMAND_ there as
 root. With no command it runs *csroute run*.
 
-With *--check-drivers* it boots four small boards, runs every case on each, and
+With *--check-drivers* it boots six small boards, runs every case on each, and
 ends with one verdict on the drivers. _DIR_ gets a folder for each boot, the
 verdict in _summary.txt_, and the driver functions that were and were not
 entered in _functions.txt_.

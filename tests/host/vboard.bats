@@ -212,7 +212,10 @@ real_looking_tree() {
 	refuses "needs -o DIR" --check-drivers
 	refuses "takes no command" --check-drivers -o out -- true
 	refuses "--dry-run does not go with" --check-drivers -o out --dry-run
-	refuses "--expect does not go with" --check-drivers -o out --expect file
+	printf 'bug catu-left-enabled no fix\nxfail route no link\n' >wide
+	echo 'bug catu-left-enbled no fix' >misspelt
+	refuses "wide:2: with --check-drivers, --expect takes only" --check-drivers -o out --expect wide
+	refuses "misspelt: no known bug is named 'catu-left-enbled'" --check-drivers -o out --expect misspelt
 	refuses "--fault needs a --board" --check-drivers -o out --fault flipped-atoms@etm0
 	refuses "the check's boards are check-juno," --check-drivers -o out --board juno
 	refuses "earlier holds an earlier check" --check-drivers -o earlier
