@@ -30,6 +30,7 @@ make_here() {
 	ls share/man/man1/csroute{,-vboard}.1 share/bash-completion/completions/csroute{,-vboard} \
 		share/csroute/{kernel.config,debug.config,schemas/results.schema.json} lib/csroute/vboard/model.so
 	[[ -x share/csroute/ci/kselftest/csroute.sh ]]
+	ls share/doc/csroute/{README.md,CHANGELOG.md,docs/one-test.md}
 	expect_equal "$(find . ! -perm -o=r)" ""
 	make_here uninstall DESTDIR="$BATS_TEST_TMPDIR/it's here" PREFIX=/opt/trace
 	expect_equal "$(find . ! -type d)" ""

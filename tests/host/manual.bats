@@ -69,7 +69,7 @@ first_column() {
 @test "manual: every link leads to a page, and to a heading that it has" {
 	local page link target
 	cd "$ROOT"
-	for page in README.md docs/*.md; do
+	for page in README.md CHANGELOG.md docs/*.md; do
 		while read -r link; do
 			target=${link%%#*}
 			target=$(dirname "$page")/${target:-${page##*/}}
@@ -78,4 +78,11 @@ first_column() {
 				grep -qxF -- "${link#*#}" || expect_equal "$page links to $link" ""
 		done < <(grep -oP '\]\(\K[^):]+(?=\))' "$page")
 	done
+}
+
+@test "manual: the whole cases that it shows compile without a warning" {
+	cd "$BATS_TEST_TMPDIR"
+	awk '/^\/\/ SPDX/ { file = FNR ".c" } /^```/ { file = "" } file { print >file }' "$ROOT/docs/adding-a-case.md"
+	expect_equal "$(grep -l REGISTER_CASE ./*.c | wc -l)" 2
+	cc -std=gnu11 -D_GNU_SOURCE -I"$ROOT" -Wall -Wextra -Wno-unused-parameter -Werror -fsyntax-only ./*.c
 }
