@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * The test's CPU reads one word of a cache line while a partner writes the next. The reader counts how often
- * the line came back changed, which says how many peer samples to expect. docs/spe-and-ptt-cases.md derives
+ * the line came back changed, which says how many peer samples to expect. docs/spe-and-ptt.md derives
  * the limits.
  */
 

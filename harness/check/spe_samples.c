@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* docs/spe-and-ptt-cases.md gives the reasons for the tolerances. */
+/* docs/spe-and-ptt.md gives the reasons for the tolerances. */
 #include "harness/check/spe_samples.h"
 
 #include <inttypes.h>
