@@ -39,7 +39,9 @@ The command's own, except:
 
 *1*
 	The guest hung or panicked during the command, or a driver broke one of the
-	hardware's rules. The output folder then has a _breaches.json_.
+	hardware's rules. The output folder then has a _breaches.json_. It is also
+	the status if the command passed, and one of its files had to take another
+	name because the output folder had that one already.
 
 *2*
 	Bad usage or unreadable input.

@@ -58,13 +58,17 @@ _DIR_/results.json
 	The run so far, replaced atomically after each test.
 
 _DIR_/_TEST_/
-	A failed test's evidence, with a perf.data that *perf*(1) opens.
+	A failed test's evidence, with a perf.data that *perf*(1) opens. Only its
+	owner can read it.
 
 /run/csroute/undo
-	What a run has changed in sysfs and not yet restored.
+	What a run has changed on the machine and not yet restored.
 
 _PREFIX_/share/csroute/
 	JSON Schemas, jq recipes, and glue for LAVA, kselftest and perf test.
+
+_PREFIX_/share/doc/csroute/
+	The manual, which starts at README.md, and CHANGELOG.md.
 
 # EXAMPLES
 
