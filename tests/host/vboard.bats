@@ -238,6 +238,15 @@ real_looking_tree() {
 	done
 }
 
+@test "vboard: --save-tree refuses a file that any other option names" {
+	local option
+	echo '# mine' >mine
+	for option in --kernel --copy --expect --baseline; do
+		refuses mine "$option" mine --save-tree ./mine
+	done
+	expect_equal "$(<mine)" '# mine'
+}
+
 @test "vboard: --acpi refuses a device that ACPI cannot name, and takes a fault by its ACPI id" {
 	refuses "Linux has no ACPI ID for /etb@" --acpi --board assorted
 	run -0 "$VBOARD" --acpi --board n1sdp --fault lost-tail@armhc97c-03 --save-tree guest.dtb

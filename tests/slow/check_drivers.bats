@@ -12,15 +12,40 @@ setup() {
 passes_on() {
 	run -0 "$VBOARD" --check-drivers --kernel "$1" -o out
 	expect_equal "${lines[-1]}" "PASS: the drivers passed on all 6 boards"
-	expect_equal "$(jq .complete out/*/results.json | xargs)" "true true true true true true"
+	expect_equal "$(jq .complete out/*/results.json | sort -u)" true
+	expect_equal "$(jq -r '.results[] | select(.verdict != "skip").case' out/check-stm/results.json |
+		grep -xE 'busy|balance|leaks' | sort -u | xargs)" "balance busy leaks"
 }
 
-@test "check-drivers: the drivers of lts pass" {
+@test "check-drivers: the drivers of lts pass, and each test that breaks the CATU has a boot" {
 	passes_on lts
+	expect_equal "$(jq -r '.results[] | select(.needs_own_boot).name' out/check-sinks/results.json | sort)" \
+		"$(jq -r '.results[] | select(.verdict == "xfail").name' out/check-sinks.*/results.json | sort)"
 }
 
-@test "check-drivers: the drivers of new pass" {
+@test "check-drivers: the drivers of new pass, in one boot of each board" {
 	passes_on new
+	expect_equal "$(find out -name results.json | wc -l)" 6
+}
+
+@test "check-drivers: a breach whose fix is undone fails by name, unless --expect declares the bug" {
+	local build=("$ROOT/fixtures/vboard/driver-check/build-modules" drivers new)
+	local piece=(--check-drivers --kernel new --modules drivers --board check-v1 idle)
+	"${build[@]}"
+	sed -i '/^static int arm_trbe_save(/,/^}/s/^{/{ return 0;/; /^static void arm_trbe_restore(/,/^}/s/^{/{ return;/' \
+		drivers/coresight-trbe.c
+	"${build[@]}"
+	run -1 "$VBOARD" "${piece[@]}" -o returned
+	expect_contains "$output" "rule context-lost, device /trbe: the known bug trbe-lost-in-idle has returned: "
+	expect_equal "${lines[-2]}" "The known bug trbe-lost-in-idle has returned; see 'csroute bugs'"
+	echo 'bug trbe-lost-in-idle our tree lacks the fix' >vendor.expect
+	run -0 "$VBOARD" "${piece[@]}" --expect vendor.expect -o declared
+	expect_contains "$output" "Not checked: the fix of trbe-lost-in-idle"
+}
+
+@test "check-drivers: a case that no longer applies, because its devices are gone, fails" {
+	run -1 "$VBOARD" --check-drivers --board check-stm --without-module coresight-cti cti route --cpu 0 -o out
+	expect_contains "$output" "test cti, fail at stage strict: a skip that --expect does not declare: no CTI"
 }
 
 @test "check-drivers: a module that does not load fails, and --stop-on-failure boots no further board" {
