@@ -22,7 +22,7 @@ CFLAGS ?= -O2 -g
 # Callbacks have their parameters dictated, so unused ones are no sign of a mistake.
 PROJECT_FLAGS := -std=gnu11 -D_GNU_SOURCE -I. -DCSROUTE_VERSION='"$(VERSION)"' -pthread \
 	-Wall -Wextra -Wno-unused-parameter -Wshadow -Wmissing-prototypes $(if $(WERROR)$(CI),-Werror)
-SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+SANITIZE := -Og -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 LIBS := -lopencsd_c_api -lopencsd -lelf -lfdt -ljansson -linih -lz -lzstd -lresolv -lm -pthread
 
 CLI_SOURCES := $(wildcard harness/cli/*.c)
@@ -52,7 +52,7 @@ endef
 
 ARM64_LIBRARIES := $(if $(NATIVE_ARM64),,build/arm64/sysroot)
 # One partition keeps top-level assembly beside the code that names its symbols.
-ARM64_FLAGS := -O2 -g -flto -flto-partition=one -ffunction-sections \
+ARM64_FLAGS := -O2 -flto -flto-partition=one -ffunction-sections \
 	$(if $(ARM64_LIBRARIES),-isystem $(ARM64_LIBRARIES)/usr/include \
 	-isystem $(ARM64_LIBRARIES)/usr/include/aarch64-linux-gnu -L$(ARM64_LIBRARIES)/usr/lib/aarch64-linux-gnu)
 

@@ -19,11 +19,11 @@ test-quick: test-tools
 	$(Q)tests/run tests/host
 
 test: test-tools board-tools
-	$(Q)tests/run tests/host tests/board
+	$(Q)tests/run tests/board tests/host
 
 # These take too long to repeat for the sake of a failed boot's files, so bats keeps its folder and names it.
 test-slow soak: test-tools board-tools build/packages/kernel
-	$(Q)tests/run --no-tempdir-cleanup tests/$(@:test-%=%)
+	$(Q)JOBS=1 tests/run --no-tempdir-cleanup tests/$(@:test-%=%)
 
 boards: board-tools
 	$(Q)tests/boards/run
@@ -51,10 +51,19 @@ lint-layers:
 lint-shell: | build/packages/lint
 	$(Q)shellcheck --external-sources --source-path=SCRIPTDIR $(SHELL_FILES)
 
-build/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(C_FILES)) | build/packages/lint build/packages/host
+# How many states clang's analyzer explores from each function. This is clang's own default, and lint's time is
+# nearly proportional to it.
+ANALYZER_STATES ?= 225000
+
+build/tidy/states: FORCE
+	$(Q)mkdir -p $(@D)
+	$(Q)echo $(ANALYZER_STATES) | cmp -s - $@ || echo $(ANALYZER_STATES) >$@
+
+build/tidy/%.ok: %.c .clang-tidy build/tidy/states $(filter %.h,$(C_FILES)) | build/packages/lint build/packages/host
 	$(call say,TIDY,$<)
 	$(Q)mkdir -p $(@D)
-	$(Q)clang-tidy --quiet $< -- $(PROJECT_FLAGS) $(FILE_FLAGS) >$@ 2>&1 || { cat $@; exit 1; }
+	$(Q)clang-tidy --quiet $< -- $(PROJECT_FLAGS) $(FILE_FLAGS) \
+		-Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_STATES) >$@ 2>&1 || { cat $@; exit 1; }
 
 format: | build/packages/lint
 	$(Q)clang-format -i $(C_FILES)

@@ -12,7 +12,7 @@ CAPTURES=${CSROUTE_CAPTURES:-$ROOT/../shared/captures}
 export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99
 
 need_captures() {
-	[[ -d $CAPTURES ]] || skip "no reference captures; set CSROUTE_CAPTURES"
+	[[ -d $CAPTURES ]] || skip "the captures from silicon are missing (CSROUTE_CAPTURES names their folder)"
 }
 
 # expect_equal SEEN EXPECTED

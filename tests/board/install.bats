@@ -14,7 +14,7 @@ make_here() {
 
 @test "install: the package's launcher proves Juno's routes from wherever it is unpacked" {
 	local package
-	package=$ROOT/$(make_here deb | tail -1)
+	package=$ROOT/$(DPKG_DEB_COMPRESSOR_TYPE=none make_here deb | tail -1)
 	expect_contains "$(dpkg-deb --field "$package" Depends)" libjansson
 	dpkg-deb -x "$package" 'a b,c'
 	run -0 'a b,c/usr/bin/csroute-vboard' -o out route
