@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # For bats files that boot: `load ../common`, then `load ../board`. A boot takes seconds, so a file
-# usually boots once or twice in setup_file, and its tests read what came back.
+# usually boots in setup_file, or takes part in a shared boot, and its tests read what came back.
 
 # boot NAME LAUNCHER-ARGUMENT...: keeps the guest's files in $BATS_FILE_TMPDIR/NAME. Fails only if
 # the name is taken, since the test would then judge the earlier boot's files.
@@ -23,6 +23,27 @@ boot_script() {
 	boot "$@" -- sh -c "$step"$'\n'"$(cat)"
 }
 
+# shared_boot NAME: carries out tests/board/shared/NAME.bash, once for all files, and lets this file recall NAME.
+# A test that bats tries again gets a new boot.
+shared_boot() {
+	local folder=$SHARED_BOOTS/try${BATS_TEST_TRY_NUMBER:-1}
+	mkdir -p "$folder"
+	(
+		flock 9
+		# shellcheck source=/dev/null
+		[[ -e $folder/$1.status ]] || BATS_FILE_TMPDIR=$folder source "$ROOT/tests/board/shared/$1.bash"
+	) 9>"$folder/$1.lock"
+	ln -sf "$folder/$1"{,.status,.stdout,.stderr} "$BATS_FILE_TMPDIR"
+}
+
+# sparing_opencsd BOARD: the path of a copy of that board which sends no return stack trace that OpenCSD misreads.
+sparing_opencsd() {
+	local tree=$BATS_FILE_TMPDIR/$1.dtb
+	cp "${VBOARD%/*}/vboard/boards/$1.dtb" "$tree"
+	fdtput "$tree" / csroute,spare-opencsd
+	echo "$tree"
+}
+
 # recall NAME[/STEP]: sets status, output, lines and stderr as `run --separate-stderr` does, and `files`
 # to the folder with that boot's files.
 # shellcheck disable=SC2034
@@ -36,6 +57,11 @@ recall() {
 	} >&2
 	status=$(<"$base.status") output=$(<"$base.stdout") stderr=$(<"$base.stderr")
 	mapfile -t lines <"$base.stdout"
+}
+
+# recall_run NAME/STEP: the same for a `csroute run -o STEP`, with `files` set to that run's folder.
+recall_run() {
+	recall "$1" && files=$BATS_FILE_TMPDIR/$1
 }
 
 # debian_tree lts|new NAME: the path of one of that kernel's device trees, such as juno-r1.

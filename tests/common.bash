@@ -7,6 +7,8 @@ ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 CSROUTE=$ROOT/build/sanitized/csroute
 VBOARD=$ROOT/build/host/csroute-vboard
 CAPTURES=${CSROUTE_CAPTURES:-$ROOT/../shared/captures}
+# tests/run gives all its files the same folder.
+SHARED_BOOTS=${SHARED_BOOTS:-$BATS_SUITE_TMPDIR}
 
 # A sanitizer's report must not look like one of csroute's own exit statuses.
 export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99

@@ -32,3 +32,8 @@ expect_edit_fails() {
 driver_cases() {
 	awk -F '`' '/^## / { exit } /^\| `/ { print $2 }' "$ROOT/docs/driver-cases.md"
 }
+
+# other_cases: the names of all the rest.
+other_cases() {
+	"$CSROUTE" list | awk 'NR > 1 { print $1 }' | grep -vxFf <(driver_cases)
+}

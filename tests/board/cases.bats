@@ -6,24 +6,12 @@ load ../common
 load ../board
 load ../verdicts
 
-# driver_cases.bats has the rest.
-other_cases() {
-	"$CSROUTE" list | awk 'NR > 1 { print $1 }' | grep -vxFf <(driver_cases)
-}
-
 setup_file() {
-	boot_script juno <<-END
-		step all csroute run $(other_cases | grep -vxE 'capacity|wrap' | xargs) --cpu 0,1 --keep -o all
-		step full csroute run capacity wrap --cpu 1 --sink 20010000-etf --keep -o full
-		step record csroute record --cpu 3 --sink 20070000-etr -o shell.data -- sh -c 'all/route.cpu0*etf/workload 1 50 2 0; true'
-		step no-overwrite csroute record -o shell.data -- true
-		step no-command csroute record -o none.data -- /no/such
-		step failing csroute record -- false
-	END
+	shared_boot juno
 	# shellcheck disable=SC2046 # one word each
 	boot v1 --board v1 --kernel new $(other_cases) --cpu 0,1 --sink trbe1 --keep
-	boot n2 --board n2 route snapshot --cpu 2 --keep
-	boot perf --board split --perf perf-tool perf-queue --cpu 1 --keep
+	shared_boot n2
+	shared_boot juno-perf
 }
 
 @test "cases: all pass on juno and v1, and each passes or names a known bug on one of the boards" {
@@ -31,21 +19,21 @@ setup_file() {
 	expect_all_pass juno/all/results.json route 4
 	expect_all_pass juno/full/results.json wrap 1
 	expect_all_pass v1/results.json snapshot 1
-	expect_all_pass perf/results.json perf-queue 0
-	expect_equal "$(jq -r '.results[] | select(.verdict == "pass" or .known_bug) | .case' juno/*/results.json {v1,perf}/results.json | sort -u)" \
+	expect_all_pass juno-perf/perf/results.json perf-queue 0
+	expect_equal "$(jq -r '.results[] | select(.verdict == "pass" or .known_bug) | .case' {juno/{all,full},v1,juno-perf/perf}/results.json | sort -u)" \
 		"$(other_cases | grep -vE '^(spe|ptt)' | sort)"
 }
 
 @test "cases: no two recordings take the same path, even within one test" {
 	cd "$BATS_FILE_TMPDIR"
 	(($(jq '.trials | length' juno/all/sysfs-mode.cpu0.20010000-etf/evidence.json) > 1))
-	expect_equal "$(jq '(.trials // {})[].routes[0].seed' juno/*/*/evidence.json | sort | uniq -d)" ""
+	expect_equal "$(jq '(.trials // {})[].routes[0].seed' juno/{all,full}/*/evidence.json | sort | uniq -d)" ""
 }
 
 @test "cases: each shows its known bug as an xfail with the bug's name" {
 	cd "$BATS_FILE_TMPDIR"
 	expect_equal "$(jq -r '.results[] | select(.verdict == "xfail" and .case != "perf-tool") | "\(.case) \(.known_bug)"' \
-		juno/all/results.json {n2,perf}/results.json | sort -u)" "busy cti-left-enabled
+		{juno/all,n2/trbe,juno-perf/perf}/results.json | sort -u)" "busy cti-left-enabled
 busy etf-swallows-session
 perf-queue perf-full-queue
 snapshot trbe-snapshot-warning
@@ -53,16 +41,16 @@ sysfs-settings perf-overwrites-sysfs-settings"
 }
 
 @test "cases: the TRBE warning in snapshot mode on N2 is a named expected failure" {
-	recall n2
+	recall n2/trbe
 	expect_equal "$status" 0
 	expect_contains "$output" "snapshot.trbe2 # XFAIL the TRBE errata"
-	expect_edit_fails n2/snapshot.trbe2 '.trbe_errata = false' data WARNING
-	expect_edit_fails n2/snapshot.trbe2 '.trials.main.routes[0].seed += 1' flow WARNING
-	expect_edit_fails n2/snapshot.trbe2 '.kernel_log += [{ level: 0, text: "Internal error: Oops" }]' data Oops
+	expect_edit_fails n2/trbe/snapshot.trbe2 '.trbe_errata = false' data WARNING
+	expect_edit_fails n2/trbe/snapshot.trbe2 '.trials.main.routes[0].seed += 1' flow WARNING
+	expect_edit_fails n2/trbe/snapshot.trbe2 '.kernel_log += [{ level: 0, text: "Internal error: Oops" }]' data Oops
 }
 
 @test "check: reaches the board's verdicts on this machine" {
-	for boot in juno/all juno/full v1 n2 perf; do
+	for boot in juno/all juno/full v1 n2/trbe juno-perf/perf; do
 		recall $boot
 		local on_the_board=$output
 		run -0 --separate-stderr "$CSROUTE" check "$BATS_FILE_TMPDIR/$boot"
@@ -74,7 +62,7 @@ sysfs-settings perf-overwrites-sysfs-settings"
 	local route=juno/all/route.cpu0.20010000-etf
 	expect_edit_fails $route '.trials.main.routes[0].sink_used = "tmc_etr0"' sink "the kernel used tmc_etr0"
 	expect_edit_fails $route '.trials.main.routes[0].seed += 1' flow "follows another seed"
-	expect_edit_fails n2/route.cpu2.trbe2 '.trials.main.routes[0].seed += 1' flow "follows another seed"
+	expect_edit_fails n2/trbe/route.cpu2.trbe2 '.trials.main.routes[0].seed += 1' flow "follows another seed"
 	expect_edit_fails $route '.trials.main.workload.steps = 268435456' evidence "far too short"
 	expect_edit_fails $route '.not_restored = "cannot restore X"' clean-up "cannot restore X"
 	expect_edit_fails $route '.trials.main.workload.bursts += 1' flow "the trace ends early"
@@ -94,7 +82,7 @@ sysfs-settings perf-overwrites-sysfs-settings"
 
 @test "check: perf-tool fails when perf's output lacks one sample" {
 	for edit in 'script:200d' 'branches:/walk/s/[0-9]/&1/' 'instructions:/walk/d'; do
-		cp -rT "$BATS_FILE_TMPDIR/perf/perf-tool.cpu1.220d0000-etf" "$BATS_TEST_TMPDIR"
+		cp -rT "$BATS_FILE_TMPDIR/juno-perf/perf/perf-tool.cpu1.20010000-etf" "$BATS_TEST_TMPDIR"
 		sed -i "${edit#*:}" "$BATS_TEST_TMPDIR/${edit%%:*}.txt"
 		run -1 "$CSROUTE" check "$BATS_TEST_TMPDIR"
 		expect_contains "$output" "stage: perf"
@@ -102,7 +90,7 @@ sysfs-settings perf-overwrites-sysfs-settings"
 }
 
 @test "evidence: perf 6.1 and 7.3 show the same branches of the workload as we do" {
-	for folder in juno/all/route.cpu1.20070000-etr juno/all/sysfs-mode.cpu0.20010000-etf n2/route.cpu2.trbe2; do
+	for folder in juno/all/route.cpu1.20070000-etr juno/all/sysfs-mode.cpu0.20010000-etf n2/trbe/route.cpu2.trbe2; do
 		cd "$BATS_FILE_TMPDIR/$folder"
 		"$CSROUTE" decode perf.data --symfs . --itrace b --format samples --fields ip,addr | awk '{ print $1, $NF }' >ours.txt
 		(($(wc -l <ours.txt) > 3000))

@@ -7,10 +7,9 @@ load ../common
 load ../board
 
 setup_file() {
-	boot sound --check-drivers --board check-juno route --sink 20070000-etr &
+	boot sound --check-drivers --board check-juno route --sink 20070000-etr
 	boot broken --check-drivers --board check-juno route --sink 20010000-etf \
 		--fault dead-link@20040000-funnel:5 --without-module coresight-tpiu
-	wait $!
 }
 
 @test "check-drivers: sound drivers pass, and a part is not called the whole" {

@@ -6,36 +6,14 @@ load ../board
 
 SAVED=$ROOT/fixtures/captures
 
-# CPU 0 has dense trace, CPU 1 speculates, and CPU 2 of n2 is plain. --symfs gets only perf's build ID cache.
+# --symfs gets only perf's build ID cache.
 setup_file() {
-	local board tree
+	local board
 	for board in juno n2; do
-		# perf is no reference for return stack trace that OpenCSD misreads.
-		tree=$BATS_FILE_TMPDIR/$board.dtb
-		cp "${VBOARD%/*}/vboard/boards/$board.dtb" "$tree"
-		fdtput "$tree" / csroute,spare-opencsd
-		boot_script "$board" --board "$tree" --kernel new --perf --copy "$SAVED/pipe-mode/root/out/tiny" <<-'END'
-			record() { cpu=$1 name=$2; shift 2; taskset -c "$cpu" perf record -q -o "$name.data" "$@" >/dev/null; }
-			record 0 dense -e cs_etm//u --per-thread -- ls -l /
-			record 1 speculative -e cs_etm//u --per-thread -- ls -l /
-			record 2 options -e cs_etm/retstack,cycacc/u --per-thread -- ls /
-			record 2 per-cpu -e cs_etm//u -- ls /
-			tar -cf cache.tar -C ~ .debug
-			[ -d /sys/bus/coresight/devices/trbe2 ] || exit 0
-
-			record 2 tiny -e cs_etm//u --per-thread -- ./tiny
-			record 2 compressed -z -e cs_etm//u --per-thread -- ./tiny
-			taskset -c 2 perf record -q -z -o - -e cs_etm//u --per-thread -- ./tiny >pipe.data
-			record 2 cached --no-buildid-mmap -e cs_etm//u --per-thread -- date
-			csroute record --cpu 2 -o own.data -- date >/dev/null
-			for name in cached own; do
-				perf script -i $name.data --itrace=Zb -F ip,addr,dso >$name.theirs
-				csroute decode $name.data --format samples -F ip,addr,dso >$name.ours
-				rm -rf ~/.debug
-			done
-		END
-		mkdir "$BATS_FILE_TMPDIR/$board/root"
-		tar -xf "$BATS_FILE_TMPDIR/$board/cache.tar" -C "$BATS_FILE_TMPDIR/$board/root"
+		shared_boot $board-new
+		mkdir -p "$BATS_FILE_TMPDIR/$board/root"
+		cp "$BATS_FILE_TMPDIR/$board-new"/*.data "$BATS_FILE_TMPDIR/$board"
+		tar -xf "$BATS_FILE_TMPDIR/$board-new/cache.tar" -C "$BATS_FILE_TMPDIR/$board/root"
 	done
 }
 
@@ -51,24 +29,30 @@ both() {
 	expect_equal "$(grep -vF -e "[vdso]" -e "its 3 bytes have no synchronisation point" ours.stderr)" ""
 }
 
-# perf loses a fragment's last few samples when its queue happens to fill on the final bytes, and then counts
-# instructions from another place. A capture on which it does so may lack those samples and nothing else.
+# same_branches NAME: sets `same` to whether perf's branches are ours. Its known bug perf-full-queue loses the last
+# few samples of a fragment, and it then counts instructions from another place. Any other difference fails.
+same_branches() {
+	both "$1" b comm,tid,cpu,flags,ip,addr,dso
+	(($(wc -l <theirs) > 10000))
+	same=true
+	cmp -s ours theirs && return
+	same=false
+	(($(diff <(grep -v "tr end" ours) <(grep -v "tr end" theirs) | tee /dev/stderr | grep -c '^>') == 0))
+	(($(wc -l <ours) - $(wc -l <theirs) < 200))
+	echo "# $1.data: known bug perf-full-queue: perf lacks $(($(wc -l <ours) - $(wc -l <theirs))) samples" >&3
+}
+
 agree_on() {
 	local name exact=0
 	cd "$BATS_FILE_TMPDIR/$1" || return
 	for name in dense speculative options per-cpu; do
 		echo "$name"
-		both "$name" b comm,tid,cpu,flags,ip,addr,dso
-		(($(wc -l <theirs) > 10000))
-		if cmp -s ours theirs; then
-			both "$name" i1000 ip
-			cmp ours theirs
-			(($(wc -l <ours) > 100))
-			exact=$((exact + 1))
-		else
-			(($(diff <(grep -v "tr end" ours) <(grep -v "tr end" theirs) | tee /dev/stderr | grep -c '^>') == 0))
-			(($(wc -l <ours) - $(wc -l <theirs) < 200))
-		fi
+		same_branches "$name"
+		$same || continue
+		both "$name" i1000 ip
+		cmp ours theirs
+		(($(wc -l <ours) > 100))
+		exact=$((exact + 1))
 	done
 	((exact >= 2))
 }
@@ -83,15 +67,18 @@ agree_on() {
 
 @test "decode: the summary's samples by image are perf report's" {
 	cd "$BATS_FILE_TMPDIR/n2"
-	both dense i1000 ip
-	cmp -s ours theirs || skip "perf lost the end of a fragment"
-	expect_equal "$("$CSROUTE" decode dense.data --symfs root --itrace i1000 --format json |
+	for name in dense speculative options; do
+		same_branches $name
+		! $same || break
+	done
+	$same
+	expect_equal "$("$CSROUTE" decode "$name.data" --symfs root --itrace i1000 --format json |
 		jq -r '.instruction_profile | group_by(.image)[] | "\([.[].samples] | add) \(.[0].command) \(.[0].image | sub(".*/"; ""))"' | sort)" \
-		"$(perf report -i dense.data --symfs root --itrace=i1000 --stdio -q -F sample,comm,dso -g none | awk 'NF { $1 = $1; print }' | sort)"
+		"$(perf report -i "$name.data" --symfs root --itrace=i1000 --stdio -q -F sample,comm,dso -g none | awk 'NF { $1 = $1; print }' | sort)"
 }
 
 @test "decode: samples in the vDSO equal perf's, from perf's cache and from csroute's own file" {
-	cd "$BATS_FILE_TMPDIR/n2"
+	cd "$BATS_FILE_TMPDIR/n2-new"
 	for name in cached own; do
 		(($(grep -cF '[vdso]' $name.ours) > 10))
 		diff <(grep -F '[vdso]' $name.ours) <(grep -F '[vdso]' $name.theirs)

@@ -6,6 +6,9 @@
 load ../common
 load ../board
 
+# For the boots that have no use for trace.
+BARE=(--board split --append maxcpus=1 --without-module coresight)
+
 setup() {
 	cd "$BATS_TEST_TMPDIR" || return
 }
@@ -14,7 +17,7 @@ setup() {
 start() {
 	local line
 	mkfifo stream
-	"$VBOARD" --board split "$@" >stream 2>errors 3>&- &
+	"$VBOARD" "${BARE[@]}" "$@" >stream 2>errors 3>&- &
 	launcher=$!
 	exec 7<stream
 	read -r -t 120 line <&7
@@ -43,7 +46,7 @@ finish() {
 	umask 002
 	mkdir -p 'in put/deep'
 	head -c 300000 /dev/urandom >'in put/deep/noise'
-	"$VBOARD" --board split --copy 'in put/' --append csroute.test=1 -- sh -c '
+	"$VBOARD" "${BARE[@]}" --copy 'in put/' --append csroute.test=1 -- sh -c '
 		printf "[%s]" "$@" >/dev/stderr
 		cat "in put/deep/noise"
 		mkdir -p "a b/empty" && cp "in put/deep/noise" "a b/\$(copy)" && cp /proc/cmdline .
@@ -73,7 +76,7 @@ finish() {
 }
 
 @test "launcher: a panic gives status 1, the kernel's log and the results so far" {
-	run --separate-stderr -1 "$VBOARD" --board split --kernel new -o out -- sh -c '
+	run --separate-stderr -1 "$VBOARD" "${BARE[@]}" --kernel new -o out -- sh -c '
 		echo partial >draft && mv draft results.json
 		echo final message >/dev/kmsg
 		sleep 1

@@ -7,27 +7,17 @@ load ../board
 load ../results/runs
 
 setup_file() {
-	boot_script juno --board juno <<-'END' &
-		devices=/sys/bus/coresight/devices
-		state() { ls /sys/kernel/config/stp-policy; cat $devices/cti*/enable $devices/cti*/regs/gate $devices/cti*/channels/chan_inuse; }
-		step before state
-		step run csroute run --strict --keep stm cti -o /out
-		step after state
-		rmmod stm_p_basic
-		step no-protocol csroute run 'stm.*etf.alone' -o /tmp/run
-	END
-	boot_script kunpeng --board kunpeng <<-'END' &
+	shared_boot juno
+	boot_script kunpeng --board kunpeng <<-'END'
 		state() { cat /sys/bus/event_source/devices/hisi_ptt0_0/tune/*; ls /sys/bus/pci/devices; }
 		step before state
 		step run csroute run --strict route ptt --except '*.switch-4dw' -o /out
 		step after state
 	END
-	wait
 	boot faulty-juno --board juno --fault lost-marks@20100000-stm --fault off-the-matrix@cti_cpu1 \
-		--fault dead-triggers@20020000-cti 'stm.*etf' cti &
+		--fault dead-triggers@20020000-cti 'stm.*etf' cti
 	boot faulty-kunpeng --board kunpeng --fault lost-tlps@hisi_ptt0_0 --fault tune-ignored@hisi_ptt0_0 \
-		ptt.0000-00-10-0.4dw ptt.hisi_ptt0_0.tune &
-	wait
+		ptt.0000-00-10-0.4dw ptt.hisi_ptt0_0.tune
 }
 
 # How many tests of each case had each verdict, and at which stage.
@@ -46,7 +36,7 @@ leaves_as_found() {
 }
 
 @test "sources: stm and cti pass on juno under --strict, and put everything back" {
-	recall juno/run
+	recall_run juno/sources
 	expect_equal "$status $(tally)" $'0 10 cti pass\n4 stm pass'
 	conforms results "$files/results.json"
 	conforms evidence "$files"/{stm,cti}.*/evidence.json
@@ -63,9 +53,9 @@ leaves_as_found() {
 @test "sources: check judges an STM's trace again, and fails it with any frame changed or gone" {
 	recall juno
 	cd "$BATS_TEST_TMPDIR"
-	run -0 "$CSROUTE" check "$files/stm.20100000-stm.20010000-etf.with-cpus"
+	run -0 "$CSROUTE" check "$files/sources/stm.20100000-stm.20010000-etf.with-cpus"
 	for frame in 3 40 90; do
-		rm -rf test && cp -r "$files/stm.20100000-stm.20070000-etr.alone" test
+		rm -rf test && cp -r "$files/sources/stm.20100000-stm.20070000-etr.alone" test
 		run -0 "$CSROUTE" check test
 		cp test/sink.bin whole
 		dd if=/dev/zero of=test/sink.bin bs=16 seek=$frame count=1 conv=notrunc status=none
@@ -78,8 +68,8 @@ leaves_as_found() {
 @test "sources: decode lists an STM's packets as trc_pkt_lister does" {
 	recall juno
 	cd "$BATS_TEST_TMPDIR"
-	cp "$files/stm.20100000-stm.20070000-etr.alone/sink.bin" .
-	id=$(jq .trace_id "$files/stm.20100000-stm.20070000-etr.alone/evidence.json")
+	cp "$files/sources/stm.20100000-stm.20070000-etr.alone/sink.bin" .
+	id=$(jq .trace_id "$files/sources/stm.20100000-stm.20070000-etr.alone/evidence.json")
 	printf '[snapshot]\nversion=1.0\n[device_list]\nd=stm.ini\n[trace]\nmetadata=trace.ini\n' >snapshot.ini
 	printf '[device]\nname=STM\nclass=trace_source\ntype=STM\n[regs]\nSTMTCSR(0x3A0)=%#x\n' $((id << 16 | 3)) >stm.ini
 	printf '[trace_buffers]\nbuffers=b\n[b]\nname=ETR\nfile=sink.bin\nformat=coresight\n[source_buffers]\nSTM=ETR\n' >trace.ini

@@ -7,14 +7,7 @@ load ../board
 load ../results/runs
 
 setup_file() {
-	boot_script healthy --board n2 --kernel lts <<-'END'
-		csroute run spe spe-sharing ptt --cpu 0 --keep -o /out
-		cp "$(which busybox)" sh
-		step record csroute record --spe --cpu 2 --period 1024 --terms load_filter=1 -o loads.data -- \
-			./sh -c 'i=0; while [ $i -lt 300 ]; do i=$((i + 1)); done'
-		step unknown-term csroute record --spe --terms loud_filter=1 -- true
-		step no-ptt csroute record --ptt 00:10.0 -- true
-	END
+	shared_boot n2
 	boot faulty --board n2 --kernel new --fault spe-no-interrupt@spe0 --fault spe-wrong-address@spe1 \
 		--fault spe-stuck-l1@spe2 spe spe-sharing
 }
@@ -24,7 +17,7 @@ verdicts() {
 }
 
 @test "spe and spe-sharing pass on a healthy N2, and ptt says that there is none" {
-	recall healthy
+	recall_run n2/spe
 	expect_equal "$(verdicts)" "spe.cpu0 pass
 spe-sharing.cpu0 pass
 ptt skip no PTT"
@@ -49,7 +42,7 @@ spe-sharing.cpu3 pass"
 }
 
 @test "check comes to the same verdict on this machine" {
-	recall healthy
+	recall_run n2/spe
 	run -0 "$CSROUTE" check "$files/spe.cpu0"
 	recall faulty
 	run -1 "$CSROUTE" check "$files/spe-sharing.cpu2"
@@ -57,7 +50,7 @@ spe-sharing.cpu3 pass"
 }
 
 @test "perf reads our SPE files, and agrees on the samples and the shared line" {
-	recall healthy
+	recall_run n2/spe
 	expect_perfs_samples "$files/spe.cpu0/perf.data"
 	expect_perfs_top_line "$files/spe-sharing.cpu0/perf.data"
 	data=$(jq -r .sampled.data "$files/spe-sharing.cpu0/evidence.json")
@@ -65,15 +58,15 @@ spe-sharing.cpu3 pass"
 }
 
 @test "record --spe samples a command, with the terms given" {
-	recall healthy/record
+	recall n2/record
 	expect_equal "$status" 0
 	expect_equal "$(decoded '[.errors, .operations.load == .records]' "$files/loads.data")" "[0,true]"
 	expect_perfs_samples "$files/loads.data"
 	expect_equal "$(perf script -f -i "$files/loads.data" --itrace=M -F comm,cpu,ip,dso | awk '{ print $1, $2, $4 }' | sort -u)" \
 		"sh [002] (/out/sh)"
-	recall healthy/unknown-term
+	recall n2/unknown-term
 	expect_equal "$status $stderr" "2 csroute: --terms: arm_spe_0 has no term 'loud_filter' under format/"
-	recall healthy/no-ptt
+	recall n2/no-ptt
 	expect_equal "$status" 4
 }
 

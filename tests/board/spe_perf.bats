@@ -37,12 +37,8 @@ load ../board
 }
 
 @test "perf's own capture on the virtual N2 gives its samples and its top line" {
-	boot_script n2 --board n2 --kernel new --perf <<-'END'
-		write='i=0; while [ $i -lt 150 ]; do i=$((i + 1)); echo x; done'
-		perf record -q -a -e arm_spe_0/period=1024/ -o spe.data -- \
-			sh -c "taskset 1 sh -c '$write' | taskset 2 sh -c 'while read -r line; do :; done'"
-	END
-	recall n2
+	shared_boot n2-new
+	recall n2-new/spe
 	expect_equal "$status" 0
 	expect_perfs_samples "$files/spe.data"
 	expect_perfs_top_line "$files/spe.data"

@@ -10,19 +10,6 @@ load ../board
 # shellcheck disable=SC2034
 BATS_TEST_RETRIES=1
 
-# trace_on BOARD KERNEL "CPU:SINK..." [LAUNCHER-ARGUMENT...]. The program is pinned before tracing starts.
-trace_on() {
-	rm -rf "${BATS_FILE_TMPDIR:?}/$1"
-	boot_script "$1" --board "$1" --kernel "$2" --perf "${@:4}" <<-END
-		cp /proc/sys/kernel/randomize_va_space aslr
-		for route in $3; do
-			taskset -c \${route%:*} perf record -q -N -o /tmp/\$route -e cs_etm/@\${route#*:}/u --per-thread /bin/true
-			step \$route perf script -i /tmp/\$route --itrace=be -F ip,sym,addr,dso &
-		done
-		wait
-	END
-}
-
 # follows_to_exit BOARD/CPU:SINK. A sample reads "FROM SYMBOL (FILE) => TO SYMBOL (FILE)".
 follows_to_exit() {
 	recall "$1" && expect_equal "$status $(<"$files/aslr")" "0 2" || return
@@ -41,22 +28,23 @@ follows_to_exit() {
 }
 
 @test "stock perf: follows a program through an ETF and an ETR, and not through a dead link" {
-	trace_on juno lts "1:tmc_etf0 2:tmc_etr0 5:tmc_etr0" --fault dead-link@230c0000-funnel:3
-	follows_to_exit juno/1:tmc_etf0
-	follows_to_exit juno/2:tmc_etr0
-	run -1 follows_to_exit juno/5:tmc_etr0
+	shared_boot juno-perf
+	follows_to_exit juno-perf/1:tmc_etf0
+	follows_to_exit juno-perf/2:tmc_etr0
+	run -1 follows_to_exit juno-perf/5:tmc_etr0
 	expect_contains "$output" "0 samples"
 }
 
 @test "stock perf: follows a program through a TRBE" {
-	trace_on n2 new "1:trbe1"
-	follows_to_exit n2/1:trbe1
+	shared_boot n2-new
+	follows_to_exit n2-new/1:trbe1
 }
 
 @test "stock perf: follows a program through both kinds of ETB, a scatter-gather table and a CATU" {
 	local routes="0:etb0 1:tmc_etb0 0:tmc_etr0 1:tmc_etr1"
-	trace_on assorted new "$routes"
+	boot_script "assorted$BATS_TEST_TRY_NUMBER" --board assorted --kernel new --perf --copy "$ROOT/tests/board/shared/perf.sh" \
+		<<<". ./perf.sh; follow $routes"
 	for route in $routes; do
-		follows_to_exit "assorted/$route"
+		follows_to_exit "assorted$BATS_TEST_TRY_NUMBER/$route"
 	done
 }

@@ -36,41 +36,8 @@ setup_file() {
 		step flood csroute run route --cpu 0 --sink 20010000-etf --strict -o flood
 		kill $!
 	END
-	boot_script split --board split <<-'END'
-		step whole csroute run --strict --cover route -o whole
-		step taskset taskset 1 csroute run --strict --cover route -o taskset
-		mkdir /cgroup && mount -t cgroup2 none /cgroup && mkdir /cgroup/one
-		echo +cpuset >/cgroup/cgroup.subtree_control && echo 0 >/cgroup/one/cpuset.cpus
-		step cpuset sh -c 'echo $$ >/cgroup/one/cgroup.procs && exec csroute run --strict --cover route -o cpuset'
-		echo 0 >/sys/devices/system/cpu/cpu3/online
-		step offline csroute run --strict --cover route -o offline
-		step shared csroute run --strict concurrent -o shared
-		step narrowed csroute run --strict --cpu 0 route -o narrowed
-		echo 1 >/sys/devices/system/cpu/cpu3/online
-
-		csroute run route --cpu 1 -o leaves >leaves.stdout 2>leaves.stderr &
-		until read -r worker _ </proc/$!/task/$!/children || [ -n "$worker" ]; do :; done
-		kill -STOP $! $worker
-		echo 0 >/sys/devices/system/cpu/cpu1/online && echo 1 >/sys/devices/system/cpu/cpu1/online
-		kill -CONT $! $worker
-		wait $!
-		echo $? >leaves.status
-
-		rmmod coresight_tmc && echo none >/sys/bus/amba/devices/230d0000.etf/driver_override && modprobe coresight_tmc
-		step lost csroute run route --cpu 0,3 --bisect -o lost
-		step beside-lost csroute run route --cpu 0 --bisect -o beside-lost
-		csroute expect lost >lost.expect
-		step drafted csroute run route --cpu 0,3 --strict --expect lost.expect -o drafted
-
-		cd /sys/bus/coresight/devices/etm0 && mount --bind /dev/null trcidr/trcidr8 && cd /out
-		step register csroute run route metadata --cpu 0 -o register
-	END
-	boot_script n2 --board n2 <<-'END'
-		rmmod arm_spe_pmu
-		step no-spe csroute run --strict --cpu 0 -o no-spe
-		echo 'skip spe*' >expect.txt
-		step declared csroute run --strict --cpu 0 --expect expect.txt -o declared
-	END
+	shared_boot split
+	shared_boot n2
 }
 
 # parts RESULTS STATUS: the parts of the account with that status, on one line.
@@ -91,7 +58,7 @@ parts() {
 }
 
 @test "strict: an offline CPU is named, by --cover and by a test that takes whichever CPUs it can have" {
-	for run in offline shared; do
+	for run in one-offline shared; do
 		recall split/$run
 		expect_equal "$status/$(parts "$files/$run/results.json" untested)" 1/cpu3.230d0000-etf
 		expect_contains "$output" "the CPU is offline"
@@ -102,7 +69,7 @@ parts() {
 	recall split/narrowed
 	expect_equal "$status/$(parts "$files/narrowed/results.json" passed)" 0/cpu0.220d0000-etf
 	expect_contains "$(parts "$files/narrowed/results.json" left-out)" cpu3.230d0000-etf
-	conforms results "$files"/{narrowed,offline,register}/results.json
+	conforms results "$files"/{narrowed,one-offline,register}/results.json
 }
 
 @test "strict: a route to a TPIU is listed as one that csroute has no case for" {
