@@ -17,7 +17,7 @@ member() {
 	jq -r --arg name "$2" ".results[] | select(.name == \$name) | .$3" "$1"
 }
 
-# expect_edit_fails BOOT/TEST JQ-EDIT STAGE MESSAGE
+# expect_edit_fails FOLDER JQ-EDIT STAGE MESSAGE: the folder is one test's, in $BATS_FILE_TMPDIR.
 expect_edit_fails() {
 	local copy=$BATS_TEST_TMPDIR/edited
 	rm -rf "$copy" && cp -r "$BATS_FILE_TMPDIR/$1" "$copy"

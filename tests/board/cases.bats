@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
-# Every case once, then its evidence: judged again here, opened by stock perf, and edited until it fails.
+# Every case once, then its evidence: judged again here and opened by stock perf.
 # shellcheck disable=SC2154 # recall sets files
 load ../common
 load ../board
@@ -20,14 +20,14 @@ setup_file() {
 	expect_all_pass juno/full/results.json wrap 1
 	expect_all_pass v1/results.json snapshot 1
 	expect_all_pass juno-perf/perf/results.json perf-queue 0
-	expect_equal "$(jq -r '.results[] | select(.verdict == "pass" or .known_bug) | .case' {juno/{all,full},v1,juno-perf/perf}/results.json | sort -u)" \
+	expect_equal "$(jq -r '.results[] | select(.verdict == "pass" or .known_bug) | .case' {juno/{all,full,sources},v1,juno-perf/perf}/results.json | sort -u)" \
 		"$(other_cases | grep -vE '^(spe|ptt)' | sort)"
 }
 
 @test "cases: no two recordings take the same path, even within one test" {
 	cd "$BATS_FILE_TMPDIR"
 	(($(jq '.trials | length' juno/all/sysfs-mode.cpu0.20010000-etf/evidence.json) > 1))
-	expect_equal "$(jq '(.trials // {})[].routes[0].seed' juno/{all,full}/*/evidence.json | sort | uniq -d)" ""
+	expect_equal "$(jq '(.trials // {})[].routes[0].seed' juno/{all,full,sources}/*/evidence.json | sort | uniq -d)" ""
 }
 
 @test "cases: each shows its known bug as an xfail with the bug's name" {
@@ -44,49 +44,22 @@ sysfs-settings perf-overwrites-sysfs-settings"
 	recall n2/trbe
 	expect_equal "$status" 0
 	expect_contains "$output" "snapshot.trbe2 # XFAIL the TRBE errata"
-	expect_edit_fails n2/trbe/snapshot.trbe2 '.trbe_errata = false' data WARNING
-	expect_edit_fails n2/trbe/snapshot.trbe2 '.trials.main.routes[0].seed += 1' flow WARNING
-	expect_edit_fails n2/trbe/snapshot.trbe2 '.kernel_log += [{ level: 0, text: "Internal error: Oops" }]' data Oops
 }
 
 @test "check: reaches the board's verdicts on this machine" {
-	for boot in juno/all juno/full v1 n2/trbe juno-perf/perf; do
-		recall $boot
+	for boot in juno/{all,full,sources} v1 n2/trbe juno-perf/perf; do
+		recall "$boot"
 		local on_the_board=$output
 		run -0 --separate-stderr "$CSROUTE" check "$BATS_FILE_TMPDIR/$boot"
 		expect_equal "$(grep -E '^(not )?ok' <<<"$output")" "$(grep -E '^(not )?ok' <<<"$on_the_board")"
 	done
 }
 
-@test "check: the stages that no hardware fault reaches fail on edited evidence" {
-	local route=juno/all/route.cpu0.20010000-etf
-	expect_edit_fails $route '.trials.main.routes[0].sink_used = "tmc_etr0"' sink "the kernel used tmc_etr0"
-	expect_edit_fails $route '.trials.main.routes[0].seed += 1' flow "follows another seed"
-	expect_edit_fails n2/trbe/route.cpu2.trbe2 '.trials.main.routes[0].seed += 1' flow "follows another seed"
-	expect_edit_fails $route '.trials.main.workload.steps = 268435456' evidence "far too short"
-	expect_edit_fails $route '.not_restored = "cannot restore X"' clean-up "cannot restore X"
-	expect_edit_fails $route '.trials.main.workload.bursts += 1' flow "the trace ends early"
-	expect_edit_fails juno/all/busy.20010000-etf.perf '.trials.main = .trials.refused' start "empty TRUNCATED record"
-	expect_edit_fails juno/all/default-sink.cpu0 '.trials.main.routes[0].sink_used = "tmc_etf0"' sink "the documented default"
-	expect_edit_fails juno/all/busy.20070000-etr.sysfs '.trials.refused.bytes = 16' busy "a second user got 16 bytes"
-	expect_edit_fails juno/all/busy.20070000-etr.upstream 'del(.trials.refused.sysfs_user)' busy "looks like a dead one"
-	expect_edit_fails juno/all/sysfs-mode.cpu0.20010000-etf '.switched_off = ["tmc_etr0", "later"]' enable "reads 0 later"
-	expect_edit_fails juno/all/snapshot.20010000-etf '.trials.main.flags = 0' flags OVERWRITE
-	expect_edit_fails juno/all/metadata.cpu1 '.registers["trcidr/trcidr8"] = "0x77"' metadata "the capture's header"
+# This evidence holds pages of Debian's kernel, so none is saved in fixtures/evidence.
+@test "check: the kernel case fails on edited evidence" {
 	expect_edit_fails juno/all/kernel.cpu0.alone '.kill_entry = "0x4"' kernel "seen 0"
 	expect_edit_fails juno/all/kernel.cpu0.with-user '.variant = "alone"' scope "expected the end of the trace"
 	expect_edit_fails juno/all/kernel.cpu0.with-user '.files -= ["kernel-pages"]' kernel "jumps out of it"
-	expect_edit_fails juno/all/ports.cpu0.20070000-etr '.ports[-1].during = 255' ports "did not open"
-	expect_edit_fails v1/unreachable.cpu0.trbe1 'del(.trials.unreachable.refusal)' refusal "the kernel accepted"
-}
-
-@test "check: perf-tool fails when perf's output lacks one sample" {
-	for edit in 'script:200d' 'branches:/walk/s/[0-9]/&1/' 'instructions:/walk/d'; do
-		cp -rT "$BATS_FILE_TMPDIR/juno-perf/perf/perf-tool.cpu1.20010000-etf" "$BATS_TEST_TMPDIR"
-		sed -i "${edit#*:}" "$BATS_TEST_TMPDIR/${edit%%:*}.txt"
-		run -1 "$CSROUTE" check "$BATS_TEST_TMPDIR"
-		expect_contains "$output" "stage: perf"
-	done
 }
 
 @test "evidence: perf 6.1 and 7.3 show the same branches of the workload as we do" {

@@ -50,21 +50,6 @@ leaves_as_found() {
 	expect_contains "$output" "SKIP the module stm_p_basic is not loaded"
 }
 
-@test "sources: check judges an STM's trace again, and fails it with any frame changed or gone" {
-	recall juno
-	cd "$BATS_TEST_TMPDIR"
-	run -0 "$CSROUTE" check "$files/sources/stm.20100000-stm.20010000-etf.with-cpus"
-	for frame in 3 40 90; do
-		rm -rf test && cp -r "$files/sources/stm.20100000-stm.20070000-etr.alone" test
-		run -0 "$CSROUTE" check test
-		cp test/sink.bin whole
-		dd if=/dev/zero of=test/sink.bin bs=16 seek=$frame count=1 conv=notrunc status=none
-		run -1 "$CSROUTE" check test
-		{ head -c $((frame * 16)) whole && tail -c +$((frame * 16 + 17)) whole; } >test/sink.bin
-		run -1 "$CSROUTE" check test
-	done
-}
-
 @test "sources: decode lists an STM's packets as trc_pkt_lister does" {
 	recall juno
 	cd "$BATS_TEST_TMPDIR"

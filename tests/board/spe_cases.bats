@@ -18,9 +18,9 @@ verdicts() {
 
 @test "spe and spe-sharing pass on a healthy N2, and ptt says that there is none" {
 	recall_run n2/spe
-	expect_equal "$(verdicts)" "spe.cpu0 pass
+	expect_equal "$(verdicts | LC_ALL=C sort)" "ptt skip no PTT
 spe-sharing.cpu0 pass
-ptt skip no PTT"
+spe.cpu0 pass"
 	expect_equal "$(jq -c '[.results[].unchecked[]]' "$files/results.json")" "[]"
 	conforms results "$files/results.json"
 	conforms evidence "$files"/*/evidence.json

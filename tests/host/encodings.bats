@@ -26,7 +26,8 @@ EVIDENCE=$ROOT/fixtures/evidence
 }
 
 @test "encodings: none of those allowances lets another seed's path pass" {
-	for folder in "$EVIDENCE"/*/; do
+	for folder in "$EVIDENCE"/*/evidence.json; do
+		folder=${folder%/*}
 		cp -rT "$folder" "$BATS_TEST_TMPDIR"
 		jq '.trials.main.routes[0].seed += 1' "$folder/evidence.json" >"$BATS_TEST_TMPDIR/evidence.json"
 		run -1 "$CSROUTE" check "$BATS_TEST_TMPDIR"

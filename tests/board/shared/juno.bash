@@ -3,7 +3,7 @@
 # shellcheck source=../../verdicts.bash
 source "$ROOT/tests/verdicts.bash"
 
-other_cases | grep -vxE 'capacity|wrap' >"$BATS_FILE_TMPDIR/cases"
+other_cases | grep -vxE 'capacity|wrap|stm|cti' >"$BATS_FILE_TMPDIR/cases"
 boot_script juno --copy "$BATS_FILE_TMPDIR/cases" <<-'END'
 	step routes csroute run -o routes
 
