@@ -12,6 +12,7 @@
 #include "harness/machine/kernel_version.h"
 #include "harness/machine/machine.h"
 #include "harness/machine/undo.h"
+#include "harness/run/isolate.h"
 
 static const char *const kind_names[] = {
 	[CORRECT_CPU] = "cpu", [CORRECT_PORT] = "port", [CORRECT_OUTPUT] = "output"
@@ -106,9 +107,22 @@ static struct topology *take_machine(const char *tree_file, struct error *error)
 	return topology_from_sysfs("/sys", error);
 }
 
+/* The probes so far have reset their tracers, so a signal must not end us before those are set again. */
+static void die_if_interrupted(void)
+{
+	struct error error;
+
+	if (!isolate_interruption())
+		return;
+	if (!undo_end_tracing(&error))
+		complain("%s", error.text);
+	fflush(stdout);
+	isolate_die();
+}
+
 static int discover(const struct topology *topology, bool as_json, const char *tree_file)
 {
-	struct live_prober live = { topology, (uint64_t)time(NULL) << 32 | getpid() };
+	struct live_prober live = { topology, (uint64_t)time(NULL) << 32 | getpid(), die_if_interrupted };
 	struct prober prober = prober_for_this_machine(&live);
 	struct wiring wiring = wiring_discover(topology, &prober);
 	int status = wiring.corrections.count || wiring.unresolved.count ? STATUS_FAILED : STATUS_OK;
@@ -132,12 +146,16 @@ static int discover_and_restore(const struct topology *topology, bool as_json, c
 
 	vec_for(route, &topology->routes)
 		vec_push(&routes, route);
+	isolate_prepare();
 
 	int status = undo_begin_tracing(&routes, &error) ? discover(topology, as_json, tree_file)
 							 : complain("%s", error.text);
 
 	vec_free(&routes);
-	return undo_end_tracing(&error) ? status : complain("%s", error.text);
+	if (!undo_end_tracing(&error))
+		status = complain("%s", error.text);
+	die_if_interrupted();
+	return status;
 }
 
 static int discover_main(int argc, char **argv)

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "harness/diagnose/wiring_probe.h"
 
-#include <signal.h>
-
 #include "base/file.h"
 #include "base/random.h"
 #include "harness/check/delivery.h"
@@ -153,17 +151,10 @@ static bool run_probe(void *context, const struct probe *probe, int *cpu, struct
 			     .seed = random_next(&live->seed) >> 11,
 			     .pace = PACES - 1 };
 	struct attempt attempt = { .evidence = evidence_create(&discover), .trial = trial_for(&test) };
-	sigset_t endings, before;
 
-	/* A signal takes effect between probes, when sysfs is as it was. */
-	sigemptyset(&endings);
-	sigaddset(&endings, SIGINT);
-	sigaddset(&endings, SIGTERM);
-	sigaddset(&endings, SIGHUP);
-	sigprocmask(SIG_BLOCK, &endings, &before);
+	live->before_probe();
 	process_pin(0, probe->route->cpu);
 	record(&attempt, probe);
-	sigprocmask(SIG_SETMASK, &before, NULL);
 
 	bool made = evidence_is_abandoned(attempt.evidence)
 			    ? error_set(error, "%s", attempt.evidence->error ?: attempt.evidence->skip)

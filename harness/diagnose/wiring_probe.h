@@ -7,6 +7,7 @@
 struct live_prober {
 	const struct topology *topology;
 	uint64_t seed; /* each probe takes new ones, so that old trace is never taken for its own */
+	void (*before_probe)(void); /* no session is running then */
 };
 
 struct prober prober_for_this_machine(struct live_prober *live);
