@@ -11,6 +11,7 @@
 #include "harness/machine/kernel_version.h"
 #include "harness/machine/limits.h"
 #include "harness/machine/machine.h"
+#include "harness/machine/modules.h"
 #include "harness/machine/undo.h"
 #include "harness/run/choice.h"
 #include "harness/run/kernel_log.h"
@@ -307,6 +308,21 @@ static uint32_t fresh_seed(void)
 	return random_next(&(uint64_t){ (uint64_t)now.tv_sec << 30 | now.tv_nsec });
 }
 
+/* `sysfs-options --except hotplug.cpu0` spares that CPU, although it selects no test of that name. */
+static bool spares_a_cpu_or_module(char **pattern, const struct topology *topology)
+{
+	const name_list patterns = { pattern, 1, 1 };
+
+	vec_for(device, &topology->devices) {
+		autofree char *cpu = xasprintf("cpu%d", (*device)->cpu);
+
+		if (disturbance_is_ruled_out(&patterns, DISTURBS_HOTPLUG, cpu) ||
+		    disturbance_is_ruled_out(&patterns, DISTURBS_MODULES, module_of(*device)))
+			return true;
+	}
+	return false;
+}
+
 static int execute(struct request *request, const struct topology *topology)
 {
 	struct plan *plan = plan_create(topology, &request->selection);
@@ -318,7 +334,7 @@ static int execute(struct request *request, const struct topology *topology)
 	request->options.kernel_log = kernel_log_open();
 	vec_for(pattern, &request->selection.excepted)
 		if (!plan_has_test(plan, *pattern) && !pattern_names_a_disturbance(*pattern) &&
-		    !request->rerun_limits)
+		    !spares_a_cpu_or_module(pattern, topology) && !request->rerun_limits)
 			complain("--except '%s' matches no test", *pattern);
 	if (!choice_check(plan, &request->error)) {
 		complain("%s", request->error.text);
