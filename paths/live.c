@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/masking.h"
 #include "base/text.h"
 #include "paths/build.h"
 #include "paths/findings.h"
@@ -175,10 +176,12 @@ void topology_examine_undo(struct topology *topology, const char *undo_file, con
 	while (*text) {
 		char *newline = strrchr(text, '\n'), *line = newline ? newline + 1 : text, *original = line;
 		const char *path = strsep(&original, "\t"), *value = strsep(&original, "\t");
+		/* A tracer's filters may hold kernel addresses. */
+		autofree char *masked = text_masked(value ?: "");
 
 		if (*path)
 			topology_report(topology, SEVERITY_WARNING, FINDING_INTERRUPTED_RUN, NULL,
-					"%s says that %s was '%s'", undo_file, path, value ?: "");
+					"%s says that %s was '%s'", undo_file, path, masked);
 		*(newline ?: text) = '\0';
 	}
 }

@@ -256,7 +256,7 @@ TEST(each_missing_right_is_named)
 
 TEST(an_undo_list_counts_only_when_no_run_holds_the_lock)
 {
-	static const char changes[] = "/sys/a/enable_sink\t0\n/sys/cpu3/online\t1\n";
+	static const char changes[] = "/sys/a\taddr_start=0xffffd1cc44c10c84;\n/sys/cpu3/online\t1\n";
 	autofree char *undo = xasprintf("%s/undo", unit_scratch());
 	struct topology *topology = xcalloc(1, sizeof(*topology));
 	int lock = open(unit_scratch(), O_RDONLY);
@@ -270,5 +270,6 @@ TEST(an_undo_list_counts_only_when_no_run_holds_the_lock)
 	CHECK_EQUAL(topology->findings.count, 2);
 	CHECK_TEXT(topology->findings.items[0].code, "interrupted-run");
 	CHECK_CONTAINS(topology->findings.items[0].message, "/sys/cpu3/online was '1'");
+	CHECK_CONTAINS(topology->findings.items[1].message, "addr_start=0x?????????????c84;");
 	topology_free(topology);
 }
