@@ -172,8 +172,12 @@ static bool device_can_come_back(const struct topology *topology, const struct d
 
 bool module_can_come_back(const struct topology *topology, const char *module, struct evidence *evidence)
 {
+	uint64_t disabled;
+
 	if (!path_exists(MODULE_FOLDER "/refcnt", module))
 		return evidence_needs(evidence, "the driver is not a module that can be unloaded");
+	if (attribute_number(&disabled, "/proc/sys/kernel/modules_disabled") && disabled)
+		return evidence_needs(evidence, "kernel.modules_disabled forbids unloading a module");
 	vec_for(device, &topology->devices)
 		if (module_drives(module, *device) && !device_can_come_back(topology, *device, evidence))
 			return false;

@@ -261,6 +261,14 @@ bool undo_is_pending(void)
 	return access(COPY_FILE, F_OK) == 0;
 }
 
+/* Root cannot write them either in a container, whose sysfs is read-only or belongs to the real root. */
+static bool settings_are_writable(const struct device *tracer)
+{
+	autofree char *path = device_path(tracer, "mode");
+
+	return access(path, W_OK) == 0;
+}
+
 bool undo_begin_tracing(const route_list *routes, struct error *error)
 {
 	const struct device *last = NULL;
@@ -269,7 +277,8 @@ bool undo_begin_tracing(const route_list *routes, struct error *error)
 	if (geteuid() != 0)
 		return true;
 	vec_for(route, routes) {
-		noted = noted && ((*route)->source == last || undo_note_settings((*route)->source, error));
+		if ((*route)->source != last && settings_are_writable((*route)->source))
+			noted = noted && undo_note_settings((*route)->source, error);
 		last = (*route)->source;
 	}
 	tracing_began = undo_mark_now();

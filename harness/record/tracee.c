@@ -85,6 +85,7 @@ int tracee_run(struct tracee *tracee, struct recorder *recorder, struct perf_wri
 	running = tracee->pid;
 	signal(SIGINT, pass_on);
 	signal(SIGTERM, pass_on);
+	signal(SIGHUP, pass_on);
 	while (waitpid(tracee->pid, &status, WNOHANG) == 0) {
 		poll(&(struct pollfd){ .fd = recorder->fd, .events = POLLIN }, 1, POLL_MILLISECONDS);
 		if (recorder_drain(recorder, writer) & PERF_AUX_FLAG_TRUNCATED)
@@ -92,6 +93,7 @@ int tracee_run(struct tracee *tracee, struct recorder *recorder, struct perf_wri
 	}
 	signal(SIGINT, SIG_IGN);
 	signal(SIGTERM, SIG_IGN);
+	signal(SIGHUP, SIG_IGN);
 	recorder_disable(recorder);
 	recorder_drain(recorder, writer);
 	return status;

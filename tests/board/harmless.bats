@@ -14,6 +14,7 @@ setup_file() {
 		sh settings.sh set && sh settings.sh show >before.txt
 		step route csroute run route -o route
 		step record csroute record --cpu 1 -o true.data -- true
+		step hang-up csroute record --cpu 1 -o hang-up.data -- sh -c 'sleep 1; kill -HUP $PPID; exec sleep 5'
 		sh settings.sh show >after-route.txt
 		step stm csroute run stm sysfs-mode.cpu0 -o stm
 
@@ -33,6 +34,9 @@ setup_file() {
 		mount -t tmpfs -o ro none /run
 		step read-only csroute run sysfs-mode.cpu0 -o read-only
 		sh settings.sh show >after-all.txt
+		step container unshare -m sh -c 'mount -o remount,bind,ro /sys && csroute run route --cpu 0 -o container'
+		echo 1 >/proc/sys/kernel/modules_disabled
+		step sealed csroute run reload.coresight_tmc -o sealed
 	END
 }
 
@@ -41,6 +45,16 @@ setup_file() {
 	expect_equal "$status" 0
 	grep -q 'addr_cmp\[2\] range 0x3000 0x4000 exclude' "$files/before.txt"
 	diff "$files/before.txt" "$files/after-route.txt"
+}
+
+@test "harmless: record keeps its capture when the terminal hangs up" {
+	recall harmless/hang-up
+	[ -s "$files/hang-up.data" ]
+}
+
+@test "harmless: a read-only sysfs does not fail a run as root" {
+	recall harmless/container
+	expect_equal "$status" 0
 }
 
 @test "harmless: the STM's writers stay inside its window, whatever was set before" {
@@ -68,6 +82,11 @@ setup_file() {
 	recall harmless/other-build
 	expect_equal "$(jq -c '[.results[].reason] | unique' "$files/other-build/results.json")" \
 		'["modprobe would load another build than the one that is loaded"]'
+}
+
+@test "harmless: a kernel that forbids unloading modules does not fail reload" {
+	recall harmless/sealed
+	expect_contains "$(jq -r '.results[].reason' "$files/sealed/results.json")" modules_disabled
 }
 
 @test "harmless: a PID namespace and a read-only /run fail no test, and lose no setting but process IDs" {
