@@ -23,15 +23,24 @@ struct cell {
 	json_t *summary; /* of a failure or an xfail */
 };
 
+/* One test on one board. Two boards share names such as metadata.cpu2, and nothing else. */
 struct row {
 	char *name;
+	size_t board;
 	VEC(struct cell) cells;
+};
+
+struct board {
+	char *model;
+	json_t *row_of_name;
+	size_t runs, newest_run;
 };
 
 struct history {
 	VEC(struct row) rows;
-	json_t *row_of_name;
-	json_t *runs; /* as added */
+	VEC(struct board) boards;
+	VEC(size_t) board_of_run; /* as added */
+	json_t *runs;             /* as added */
 };
 
 const char *trend_name(enum trend trend)
@@ -58,7 +67,6 @@ struct history *history_create(void)
 {
 	struct history *history = xcalloc(1, sizeof(*history));
 
-	history->row_of_name = json_object();
 	history->runs = json_array();
 	return history;
 }
@@ -72,25 +80,46 @@ void history_free(struct history *history)
 		free(row->name);
 	}
 	vec_free(&history->rows);
-	json_decref(history->row_of_name);
+	vec_for(board, &history->boards) {
+		free(board->model);
+		json_decref(board->row_of_name);
+	}
+	vec_free(&history->boards);
+	vec_free(&history->board_of_run);
 	json_decref(history->runs);
 	free(history);
 }
 
-static struct row *row_for(struct history *history, const char *name)
+/* A run that names no model, such as one from a damaged log, is taken to be of the first board. */
+static size_t board_for(struct history *history, const char *model)
 {
-	json_int_t index = member_number(history->row_of_name, name, (json_int_t)history->rows.count);
+	vec_for(board, &history->boards) {
+		if (!*board->model) {
+			free(board->model);
+			board->model = xstrdup(model);
+		}
+		if (!*model || strcmp(board->model, model) == 0)
+			return board - history->boards.items;
+	}
+	vec_push(&history->boards, (struct board){ .model = xstrdup(model), .row_of_name = json_object() });
+	return history->boards.count - 1;
+}
+
+static struct row *row_for(struct history *history, size_t board, const char *name)
+{
+	json_t *row_of_name = history->boards.items[board].row_of_name;
+	json_int_t index = member_number(row_of_name, name, (json_int_t)history->rows.count);
 
 	if ((size_t)index == history->rows.count) {
-		json_object_set_new(history->row_of_name, name, json_integer(index));
-		vec_push(&history->rows, (struct row){ .name = xstrdup(name) });
+		json_object_set_new(row_of_name, name, json_integer(index));
+		vec_push(&history->rows, (struct row){ .name = xstrdup(name), .board = board });
 	}
 	return &history->rows.items[index];
 }
 
-static void add_result(struct history *history, const json_t *result)
+static void add_result(struct history *history, size_t board, const json_t *result)
 {
-	struct row *row = row_for(history, member_text(result, "name"));
+	struct row *row = row_for(history, board, member_text(result, "name"));
 	json_int_t repeats = member_number(result, "runs", 1),
 		   failures = member_number(result, "failures", 0);
 	struct cell cell = {
@@ -116,11 +145,14 @@ static void add_result(struct history *history, const json_t *result)
 void history_add(struct history *history, const char *name, const json_t *run)
 {
 	json_auto_t *results = run_reported_results(run);
+	size_t board = board_for(history, member_text(json_object_get(run, "system"), "model")), i;
 	json_t *result;
-	size_t i;
 
 	json_array_foreach(results, i, result)
-		add_result(history, result);
+		add_result(history, board, result);
+	history->boards.items[board].runs++;
+	history->boards.items[board].newest_run = json_array_size(history->runs);
+	vec_push(&history->board_of_run, board);
 	json_array_append_new(history->runs,
 			      json_pack("{s:o, s:s, s:s, s:b, s:b, s:I}", "name", json_text(name), "started",
 					member_text(run, "started"), "kernel",
@@ -165,6 +197,7 @@ static void sort_runs(struct history *history)
 	for (size_t i = 0; i < count; i++) {
 		json_array_append(history->runs, json_array_get(added, order[i]));
 		place[order[i]] = i;
+		history->boards.items[history->board_of_run.items[order[i]]].newest_run = i;
 	}
 	vec_for(row, &history->rows) {
 		vec_for(cell, &row->cells)
@@ -229,21 +262,23 @@ static bool is_of_the_run(const struct row *row)
 	       strcmp(row->name, BASELINE_RESULT) == 0;
 }
 
-static bool is_missing(const json_t *runs, const struct row *row, const struct course *course)
+static bool is_missing(const json_t *runs, const struct board *board, const struct row *row,
+		       const struct course *course)
 {
-	const json_t *newest = json_array_get(runs, json_array_size(runs) - 1);
+	const json_t *newest = json_array_get(runs, board->newest_run);
 	const struct cell *latest = &row->cells.items[row->cells.count - 1];
 
 	return course->last && json_is_true(json_object_get(newest, "complete")) &&
 	       !json_is_true(json_object_get(newest, "partial")) &&
-	       (latest->run + 1 < json_array_size(runs) || latest->verdict == VERDICT_SKIP);
+	       (latest->run < board->newest_run || latest->verdict == VERDICT_SKIP);
 }
 
-static enum trend trend_of(const json_t *runs, const struct row *row, const struct course *course)
+static enum trend trend_of(const json_t *runs, const struct board *board, const struct row *row,
+			   const struct course *course)
 {
 	if (!course->last)
 		return TREND_UNTESTED;
-	if (is_of_the_run(row) && course->last->run + 1 < json_array_size(runs))
+	if (is_of_the_run(row) && course->last->run < board->newest_run)
 		return TREND_FLAKY;
 	/* Three failures in a row are no longer chance, whatever came before. */
 	if (course->last->summary && !course->last->mixed &&
@@ -256,12 +291,13 @@ static enum trend trend_of(const json_t *runs, const struct row *row, const stru
 	    strcmp(run_text(runs, course->last_failure, "kernel"),
 		   run_text(runs, course->pass_after_spell, "kernel")) == 0)
 		return TREND_FLAKY;
-	if (is_missing(runs, row, course))
+	if (is_missing(runs, board, row, course))
 		return TREND_MISSING;
 	return course->failures ? TREND_FIXED : TREND_PASSING;
 }
 
-static json_t *explain(const json_t *runs, const struct course *course, enum trend trend)
+static json_t *explain(const json_t *runs, const struct board *board, const struct course *course,
+		       enum trend trend)
 {
 	const struct cell *failure = course->last_failure, *before = course->pass_before_spell;
 	const char *summary = failure ? json_string_value(failure->summary) : "";
@@ -281,8 +317,7 @@ static json_t *explain(const json_t *runs, const struct course *course, enum tre
 			      : json_sprintf("has failed since its first run, %s; %s", first, summary);
 	case TREND_FLAKY:
 		return json_sprintf("failed in %zu of %zu runs%s, last in %s; %s", course->failures,
-				    course->passes ? course->failures + course->passes
-						   : json_array_size(runs),
+				    course->passes ? course->failures + course->passes : board->runs,
 				    course->mixed ? ", at times in only some repeats" : "", last, summary);
 	case TREND_MISSING:
 		return json_sprintf("last ran in %s, and the newest run skips it or lacks it", seen);
@@ -338,22 +373,25 @@ static json_t *overflows_of(const struct row *row)
 	return pairs;
 }
 
-static json_t *report_row(const json_t *runs, const struct row *row)
+static json_t *report_row(const struct history *history, const struct row *row)
 {
+	const json_t *runs = history->runs;
+	const struct board *board = &history->boards.items[row->board];
 	autofree char *verdicts = xcalloc(json_array_size(runs) + 1, 1);
 	struct course course = follow(row);
-	enum trend trend = trend_of(runs, row, &course);
+	enum trend trend = trend_of(runs, board, row, &course);
 	bool failing = trend == TREND_FAILING;
 
 	memset(verdicts, NOT_RUN_LETTER, json_array_size(runs));
 	vec_for(cell, &row->cells)
 		verdicts[cell->run] = verdict_letter(cell->verdict);
-	return json_pack("{s:s, s:s, s:s, s:I, s:I, s:o*, s:o*, s:o*, s:o, s:o*}", "name", row->name, "trend",
-			 trend_name(trend), "verdicts", verdicts, "passes", (json_int_t)course.passes,
-			 "failures", (json_int_t)course.failures, "failing_since",
+	return json_pack("{s:s, s:s*, s:s, s:s, s:I, s:I, s:o*, s:o*, s:o*, s:o, s:o*}", "name", row->name,
+			 "board", history->boards.count > 1 ? board->model : NULL, "trend", trend_name(trend),
+			 "verdicts", verdicts, "passes", (json_int_t)course.passes, "failures",
+			 (json_int_t)course.failures, "failing_since",
 			 run_number(failing ? course.first_of_spell : NULL), "last_pass",
 			 run_number(failing ? course.pass_before_spell : NULL), "message",
-			 explain(runs, &course, trend), "overflows", overflows_of(row), "drift",
+			 explain(runs, board, &course, trend), "overflows", overflows_of(row), "drift",
 			 find_drift(row));
 }
 
@@ -363,6 +401,6 @@ json_t *history_report(struct history *history)
 
 	sort_runs(history);
 	vec_for(row, &history->rows)
-		json_array_append_new(tests, report_row(history->runs, row));
+		json_array_append_new(tests, report_row(history, row));
 	return json_pack("{s:i, s:O, s:o}", "format", HISTORY_FORMAT, "runs", history->runs, "tests", tests);
 }

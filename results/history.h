@@ -42,6 +42,8 @@ struct history_section {
 
 /* The caller releases `tests`. */
 struct history_section history_section(const json_t *report, int index);
+/* Its name, and its board if the runs are of several. For the caller to free. */
+char *history_test_label(const json_t *test);
 /* "6 runs of 12 tests: 1 failing, 11 passing", for the caller to free. */
 char *history_summary(const json_t *report);
 

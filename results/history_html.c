@@ -85,7 +85,9 @@ static void put_tests(FILE *out, const json_t *runs, const json_t *tests, const 
 	fputs("<table class=\"history\">\n", out);
 	put_kernels(out, runs);
 	json_array_foreach(tests, i, test) {
-		markup(out, "<tr><th scope=\"row\">%s</th><td>", member_text(test, "name"));
+		autofree char *label = history_test_label(test);
+
+		markup(out, "<tr><th scope=\"row\">%s</th><td>", label);
 		put_strip(out, runs, test);
 		if (message_key)
 			markup(out, "<p>%s</p>", member_text(test, message_key));

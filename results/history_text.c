@@ -32,6 +32,13 @@ struct history_section history_section(const json_t *report, int index)
 	return section;
 }
 
+char *history_test_label(const json_t *test)
+{
+	const char *name = member_text(test, "name"), *board = member_text(test, "board");
+
+	return *board ? xasprintf("%s (%s)", name, board) : xstrdup(name);
+}
+
 char *history_summary(const json_t *report)
 {
 	const json_t *tests = json_object_get(report, "tests");
@@ -80,9 +87,11 @@ void history_write_text(FILE *out, const json_t *report)
 
 	put_legend(out, runs);
 	json_array_foreach(json_object_get(report, "tests"), i, test) {
+		autofree char *label = history_test_label(test);
+
 		put_line(out, "  ",
 			 member_text(test, "verdicts") + (runs > RUNS_SHOWN ? runs - RUNS_SHOWN : 0), "");
-		put_line(out, "  ", member_text(test, "name"), "\n");
+		put_line(out, "  ", label, "\n");
 	}
 	for (int index = 0; index < HISTORY_SECTIONS; index++) {
 		struct history_section section = history_section(report, index);
@@ -90,7 +99,9 @@ void history_write_text(FILE *out, const json_t *report)
 		if (json_array_size(section.tests))
 			fprintf(out, "\n%s:\n", section.title);
 		json_array_foreach(section.tests, i, test) {
-			put_line(out, "  ", member_text(test, "name"), "");
+			autofree char *label = history_test_label(test);
+
+			put_line(out, "  ", label, "");
 			put_line(out, ": ", member_text(test, section.message_key), "\n");
 		}
 		json_decref(section.tests);

@@ -83,6 +83,18 @@ first_test() {
 	conforms history history.json
 }
 
+@test "history: a test of one board says nothing of its namesake on another" {
+	days .F.F '.system.model = ["N1SDP", "Juno"][$day % 2]'
+	expect_equal "$(first_test '[.board, .trend, .verdicts, .last_pass]' day-03* day-0[012]* | xargs)" \
+		"[Juno,failing,-F-F,null] [N1SDP,passing,.-.-,null]"
+	run -0 "$CSROUTE" history day-*
+	expect_contains "$output" "$TEST (Juno): has failed since its first run"
+	expect_equal "${lines[-1]}" "4 runs of 16 tests: 1 failing, 15 passing"
+
+	days .FF 'if $day == 0 then del(.system.model) else . end'
+	expect_equal "$(first_test '[.board, .trend, .last_pass]' day-*)" '[null,"failing",0]'
+}
+
 @test "history: text from a board stays text" {
 	days .FF made_awkward
 	"$CSROUTE" history --format html day-* >page.html
