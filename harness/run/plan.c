@@ -249,8 +249,10 @@ static json_t *find_costly_parts(const struct plan *plan)
 static void add_gaps(struct plan *plan, const struct test_case *reporter)
 {
 	const struct policy *policy = &plan->selection->policy;
-	bool checks_topology =
+	const json_t *rerun = plan->selection->rerun;
+	bool has_reporter =
 		has_case(&plan->cases, reporter) && !any_matches(&plan->selection->excepted, reporter->name);
+	bool checks_topology = has_reporter && (!rerun || json_object_get(rerun, reporter->name));
 	json_auto_t *costly = find_costly_parts(plan);
 
 	vec_for(part, &plan->parts) {
@@ -259,10 +261,13 @@ static void add_gaps(struct plan *plan, const struct test_case *reporter)
 
 		autofree char *name = name_of(&(struct test){ .test_case = reporter, .target = part->name });
 		bool lacks_tracer = part->gap == GAP_LACKS_TRACER;
-		bool loses_routes = !checks_topology && json_object_get(costly, part->name);
-		bool concerns_run = checks_topology ? part->gap != GAP_IS_TOPOLOGY_ERROR
-						    : plan_case_for(plan, part->source) ||
-							      any_matches(&plan->selection->patterns, name);
+		bool is_still_lost = json_object_get(rerun, name) &&
+				     (part->gap == GAP_IS_TOPOLOGY_ERROR || part->lost_with);
+		bool loses_routes =
+			!checks_topology && (json_object_get(costly, part->name) || is_still_lost);
+		bool concerns_run = has_reporter ? part->gap != GAP_IS_TOPOLOGY_ERROR
+						 : plan_case_for(plan, part->source) ||
+							   any_matches(&plan->selection->patterns, name);
 
 		if (!(loses_routes || (policy->strict && concerns_run)) ||
 		    (lacks_tracer && expect_no_tracer(policy->expectations, part->cpu)))

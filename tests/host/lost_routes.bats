@@ -34,6 +34,18 @@ expect_gaps() {
 	END
 }
 
+@test "--rerun fails again for a link that is still missing" {
+	describe_juno | without replicator0 | make_sysfs sys
+	describe_juno | make_dtb sys/firmware/fdt
+	jq '.results |= [{name: "topology.20120000-replicator", case: "topology", verdict: "fail"}] | del(.planned_tests)' \
+		"$ROOT/fixtures/saved-runs/format-1/results.json" >earlier.json
+	expect_gaps <<-END
+		--rerun earlier.json|topology.20120000-replicator
+		--rerun earlier.json --strict|topology.20120000-replicator
+		--rerun earlier.json --cpu 1|topology.20120000-replicator
+	END
+}
+
 @test "a tracer without a driver fails the runs that select its CPU" {
 	describe_juno | without etm2 | make_sysfs sys
 	describe_juno | make_dtb sys/firmware/fdt
