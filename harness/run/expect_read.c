@@ -34,15 +34,15 @@ static char *take_pattern(char **text, bool *more)
 	return xasprintf("%.*s", (int)length, word);
 }
 
-/* Whether the word can stand in a test's name only after the case: a CPU, a device's id or a number. */
+/* Whether the word can stand in a test's name only after the case: a CPU, a device or a number. */
 static bool names_a_target(const char *word)
 {
 	static const char *const shapes[] = {
 		"cpu+([0-9])?([.-]*)",
 		"cpu[*?[]*",
-		"trbe+([0-9])",
+		"@(trbe|etm|ete|core)+([0-9])",
 		"tmc_et[bfr]+([0-9])",
-		"*([0-9a-f])[0-9]*([0-9a-f])-@(et[bfr]|tmc|cti|stm|smb)?(.*)",
+		"*([0-9a-f])[0-9]*([0-9a-f])[-.]@(et[bfr]|tmc|cti|stm|smb)?(.*)",
 		"armhc*",
 		"+([0-9])",
 		".*",
@@ -128,7 +128,7 @@ static bool check_for_stray_stage(const char *reason, bool has_stage, struct err
 	for (const char *at = reason; *(at += strspn(at, separators)); at += strcspn(at, separators)) {
 		autofree char *word = xasprintf("%.*s", (int)strcspn(at, separators), at);
 		const char *next = at + strlen(word) + strspn(at + strlen(word), BLANKS);
-		bool is_keyword = strcasecmp(word, "stage") == 0 || strcasecmp(word, "stages") == 0;
+		bool is_keyword = fnmatch("*(-)stage?(s)", word, FNM_CASEFOLD | FNM_EXTMATCH) == 0;
 		bool is_stage =
 			stage_find(word) && (at == reason ? !has_stage : after_keyword || at[-1] == '=');
 
@@ -145,7 +145,9 @@ static bool check_for_stray_stage(const char *reason, bool has_stage, struct err
 /* As in "route cpu3 erratum", which would be about every route. */
 static bool check_for_split_name(const char *pattern, const char *reason, struct error *error)
 {
-	autofree char *word = xasprintf("%.*s", (int)strcspn(reason, BLANKS ",:"), reason);
+	reason += strspn(reason, "(" QUOTES);
+
+	autofree char *word = xasprintf("%.*s", (int)strcspn(reason, BLANKS ",:)" QUOTES), reason);
 	const char *next = reason + strlen(word) + strspn(reason + strlen(word), BLANKS);
 	autofree char *joined = strcasecmp(word, "cpu") == 0
 					? xasprintf("cpu%.*s", (int)strspn(next, "0123456789"), next)
