@@ -27,7 +27,8 @@ cpu_watch cpu_watch_start(const char *root, const struct test *test)
 	struct cpus cpus = { 0 };
 	cpu_watch watch = { 0 };
 
-	if (test->test_case->disturbs & DISTURBS_HOTPLUG)
+	/* `reload` can do without, but takes a CPU offline if it may. */
+	if (test_needed_disturbances(test) & DISTURBS_HOTPLUG || test->test_case->disturbs & DISTURBS_MODULES)
 		return watch;
 	if (test->cpu >= 0)
 		cpus_add(&cpus, test->cpu);

@@ -66,11 +66,16 @@ bool test_is_variant(const struct test *test, const char *variant)
 	return test->variant && strcmp(test->variant, variant) == 0;
 }
 
-bool test_is_ruled_out(const struct test *test, const name_list *patterns)
+unsigned test_needed_disturbances(const struct test *test)
 {
 	const struct test_case *test_case = test->test_case;
-	unsigned needed =
-		test_case->disturbs & ~(test_case->does_without ? test_case->does_without(test) : 0);
+
+	return test_case->disturbs & ~(test_case->does_without ? test_case->does_without(test) : 0);
+}
+
+bool test_is_ruled_out(const struct test *test, const name_list *patterns)
+{
+	unsigned needed = test_needed_disturbances(test);
 	autofree char *cpu = test->cpu < 0 ? NULL : xasprintf("cpu%d", test->cpu);
 
 	for (; needed; needed &= needed - 1)

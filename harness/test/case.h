@@ -142,6 +142,8 @@ void test_list_free(test_list *tests);
 route_list test_peers(const struct test *test);
 unsigned test_actions(const struct test *test);
 bool test_is_variant(const struct test *test, const char *variant);
+/* Those of its case's that the test cannot do without. */
+unsigned test_needed_disturbances(const struct test *test);
 /* Whether these patterns of --except rule out a disturbance that the test cannot do without. */
 bool test_is_ruled_out(const struct test *test, const name_list *patterns);
 /* Whether their routes have a CPU or a device in common. */

@@ -123,6 +123,29 @@ TEST(a_skip_that_stands_for_lost_routes_fails_without_strict)
 	CHECK_TEXT(member_text(result, "stage"), "topology");
 }
 
+TEST(only_a_test_that_takes_cpus_offline_itself_goes_unwatched)
+{
+	static const struct {
+		const char *name, *variant;
+		int noticed;
+	} tests[] = { { "sysfs-options", "cycles", 1 },
+		      { "sysfs-options", "hotplug", -1 },
+		      { "hotplug", NULL, -1 },
+		      { "reload", NULL, -1 } };
+	struct error error;
+
+	CHECK(chdir(unit_scratch()) == 0 && folder_create("gone/devices/system/cpu/cpu1", &error) &&
+	      file_replace("gone/devices/system/cpu/cpu1/online", "0\n", 2, &error));
+	for (size_t i = 0; i < ARRAY_SIZE(tests); i++) {
+		const struct test test = { .cpu = 1,
+					   .test_case = case_find(tests[i].name),
+					   .variant = tests[i].variant };
+		cpu_watch watch = cpu_watch_start("gone", &test);
+
+		CHECK_EQUAL(cpu_watch_end("gone", &watch), tests[i].noticed);
+	}
+}
+
 TEST(a_cpu_that_went_offline_is_noticed_also_when_it_is_back)
 {
 	const struct test test = { .cpu = 1, .test_case = case_find("route") };
