@@ -15,6 +15,7 @@ enum action {
 	ACTION_RELOAD = 1 << 5,
 	ACTION_ERRATA_SNAPSHOT = 1 << 6, /* overwrite mode on a TRBE that needs the errata workarounds */
 	ACTION_STM_MESSAGES = 1 << 7,
-	ACTION_SOURCE_REFUSES = 1 << 8, /* when the rest of its path is enabled already */
-	ACTION_ON_EVERY_ROUTE = 1 << 9, /* the other actions are not confined to the test's own route */
+	ACTION_SOURCE_REFUSES = 1 << 8,  /* when the rest of its path is enabled already */
+	ACTION_REMOTE_SWITCH = 1 << 9,   /* sysfs mode disables a tracer over and over while its CPU idles */
+	ACTION_ON_EVERY_ROUTE = 1 << 10, /* the other actions are not confined to the test's own route */
 };

@@ -163,6 +163,7 @@ const struct known_bug known_bugs[] = {
 		.fix = "the tracer's own CPU marks it idle, in the call that disables it",
 		.breaches = { { "no-clock", "bus-clock-off", "etm4_cpu_pm_notify" },
 			      { "no-clock", "bus-clock-off", "etm4_cpu_restore" } },
+		.spoils = SPOILS_ROUTE, .met_by = ACTION_REMOTE_SWITCH,
 	}, {
 		.name = "ete-lost-in-idle",
 		.summary = "a tracer with system registers is not saved in idle unless the firmware asks for it",

@@ -13,7 +13,7 @@ plain_cases() {
 
 setup_file() {
 	# shellcheck disable=SC2046 # one word each
-	boot juno --board check-juno --append 'slab_debug=U,kmalloc-*' --sink 20010000-etf --strict --keep $(plain_cases)
+	boot juno --board check-juno --append 'slab_debug=U,kmalloc-*' --sink 20010000-etf --strict --may-spoil --keep $(plain_cases)
 }
 
 @test "driver cases: each passes, with no skip and no breach of the model's rules" {
