@@ -6,8 +6,8 @@
 
 #include "base/text.h"
 
-/* A struct coresight_device, and what device_add() allocates for it: its name and its private part. */
-#define OBJECTS_OF_A_DEVICE 3
+/* A sink's struct coresight_device, its map of trace IDs, its name, and the driver core's private part. */
+#define OBJECTS_OF_A_DEVICE 4
 
 /* Zero unless both answers are numbers. */
 static long long rise(const struct observation *answer)
@@ -45,13 +45,17 @@ bool fits_grabbed_devices(const struct observation *answer, const observation_li
 	return rose_by_at_most(answer, grabs);
 }
 
-/* A device that stays powered holds each of its clocks once, however often it was grabbed. */
+/*
+ * A device that stays powered holds each of its clocks once, however often it was grabbed. The AMBA bus and
+ * the driver may each hold the bus clock.
+ */
 bool fits_clocks_of_route(const struct observation *answer, const observation_list *all)
 {
 	long long holders = 0;
 
 	vec_for(device, &answer->key.devices)
-		holders += device->place > 0;
+		if (device->place)
+			holders += strcmp(device->clock ?: "", "apb_pclk") == 0 ? 2 : 1;
 	return rose_by_at_most(answer, holders);
 }
 

@@ -28,19 +28,19 @@ fails_with() {
 	run -0 "$VBOARD" --check-drivers --kernel debug -o out
 	expect_equal "${lines[-1]}" "PASS: the drivers passed on all 6 boards"
 	[[ $output != *"Not checked"* ]]
-	run jq -r '.results[].known_bug // empty' out/check-juno/results.json
+	run jq -r '.results[].known_bugs[]?' out/check-juno/results.json
 	expect_contains "$output" half-built-path-leaks
 	expect_contains "$output" unload-leaks
-	expect_contains "$(jq -r '.results[].known_bug // empty' out/check-sinks/results.json)" catu-sleeps-in-lock
-	expect_contains "$(jq -r '.results[].known_bug // empty' out/check-stm/results.json)" cti-lock-unsafe
-	expect_contains "$(jq -r '.results[].known_bug // empty' out/check-kunpeng/results.json)" smb-lock-unsafe
+	expect_contains "$(jq -r '.results[].known_bugs[]?' out/check-sinks/results.json)" catu-sleeps-in-lock
+	expect_contains "$(jq -r '.results[].known_bugs[]?' out/check-stm/results.json)" cti-lock-unsafe
+	expect_contains "$(jq -r '.results[].known_bugs[]?' out/check-kunpeng/results.json)" smb-lock-unsafe
 	# lockdep was still watching when every test ran that meets no bug of its kind.
 	expect_equal "$(jq -c '.results[] | select(.case == "recheck").unchecked' out/*/results.json | sort -u)" "[]"
 }
 
 @test "debug kernel: a configuration after sysfs has its known lock order" {
 	run -0 "$VBOARD" --check-drivers --kernel debug --board check-juno --cpu 0 tracer-files options -o out
-	expect_contains "$(jq -r '.results[].known_bug // empty' out/check-juno/results.json)" configuration-lock-order
+	expect_contains "$(jq -r '.results[].known_bugs[]?' out/check-juno/results.json)" configuration-lock-order
 }
 
 @test "debug kernel: lockdep fails a lock that leaves interrupts on" {

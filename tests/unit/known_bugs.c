@@ -353,11 +353,11 @@ TEST(only_the_known_objects_may_be_lost_in_a_reload)
 	struct observed_device etf = { .kind = KIND_ETF, .reloaded = true },
 			       funnel = { .kind = KIND_FUNNEL, .reloaded = true };
 
-	check_bug(after_reload(OBSERVED_LOST_MEMORY, "coresight_register", 3, DEVICES(etf)), "unload-leaks");
+	check_bug(after_reload(OBSERVED_LOST_MEMORY, "coresight_register", 4, DEVICES(etf)), "unload-leaks");
 	check_bug(after_reload(OBSERVED_LOST_MEMORY, "coresight_alloc_device_name", 1, DEVICES(funnel)),
 		  "unload-leaks-name-list");
 	check_new_bug(after_reload(OBSERVED_LOST_MEMORY, "tmc_probe", 1, DEVICES(etf)));
-	check_new_bug(after_reload(OBSERVED_LOST_MEMORY, "coresight_register", 4, DEVICES(etf)));
+	check_new_bug(after_reload(OBSERVED_LOST_MEMORY, "coresight_register", 5, DEVICES(etf)));
 	check_new_bug(after_reload(OBSERVED_LOST_MEMORY, "coresight_register", 1, DEVICES(funnel)));
 	check_new_bug(after_reload(OBSERVED_LOST_MEMORY, "coresight_alloc_device_name", 2,
 				   DEVICES(funnel, funnel)));
