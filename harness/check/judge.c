@@ -50,7 +50,7 @@ static bool check_flagged_loss(const struct follower *follower, struct outcome *
 
 	if (follower->overflows && crowded)
 		return outcome_flagged_loss(
-			outcome, LOSS_TRACER_OVERFLOW, VERDICT_ERROR, STAGE_FLOW,
+			outcome, LOSS_TRACER_OVERFLOW, VERDICT_SKIP, STAGE_FLOW,
 			"the trace unit overflowed %" PRIu64
 			" times, in a trace with other code that csroute cannot slow down",
 			follower->overflows);

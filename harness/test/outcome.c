@@ -91,13 +91,24 @@ bool outcome_skip_by_chance(struct outcome *outcome, const char *reason)
 	return outcome_needs(outcome, reason);
 }
 
+static void note_loss(struct outcome *outcome, enum flagged_loss loss)
+{
+	outcome->loss = loss;
+	if (loss && outcome->verdict == VERDICT_SKIP) {
+		outcome->skip_kind = SKIP_UNMET_NEED;
+		outcome->inconclusive = true;
+		snprintf(outcome->reason, sizeof(outcome->reason),
+			 "it needs a tracer that keeps up with the kernel's code");
+	}
+}
+
 bool outcome_flagged_loss(struct outcome *outcome, enum flagged_loss loss, enum verdict verdict,
 			  enum stage stage, const char *format, ...)
 {
 	FORMAT_LINE(line, format);
 	if (weight_of(outcome) < WEIGHT_FLAGGED_LOSS) {
 		replace(outcome, verdict, stage, line);
-		outcome->loss = loss;
+		note_loss(outcome, loss);
 	}
 	return false;
 }
@@ -144,7 +155,7 @@ void outcome_add_cpu(struct outcome *outcome, int cpu, const struct outcome *of_
 		autofree char *message = xasprintf("CPU %d: %s", cpu, of_cpu->message);
 
 		replace(outcome, of_cpu->verdict, of_cpu->stage, message);
-		outcome->loss = of_cpu->loss;
+		note_loss(outcome, of_cpu->loss);
 	}
 	if (verdict_is_failure(of_cpu->verdict) && weight_of(of_cpu) == weight_of(outcome))
 		cpus_add(&outcome->failing_cpus, cpu);

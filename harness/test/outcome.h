@@ -64,7 +64,10 @@ bool outcome_not_applicable(struct outcome *outcome, const char *reason);
 bool outcome_skip_as(struct outcome *outcome, enum skip_kind kind, const char *reason);
 /* All that was recorded is right, but what the test is about did not happen this time. */
 bool outcome_skip_by_chance(struct outcome *outcome, const char *reason);
-/* `verdict` is what the loss comes to if it outlasts the retries. */
+/*
+ * `verdict` is what the loss comes to if it outlasts the retries. It is a skip only for an overflow in code
+ * that is not ours, which says nothing against the board and which no retry can cure.
+ */
 bool outcome_flagged_loss(struct outcome *outcome, enum flagged_loss loss, enum verdict verdict,
 			  enum stage stage, const char *format, ...) PRINTF(5);
 /* Something is wrong that does not keep the judge from going on. */

@@ -43,3 +43,12 @@ EVIDENCE=$ROOT/fixtures/evidence
 @test "encodings: 50 more give the sanitizers nothing to report" {
 	run -0 "$ROOT/tests/captures/judge-encodings" "$CSROUTE" 1001 50
 }
+
+@test "encodings: an overflow in code that is not ours neither passes nor counts against the board" {
+	run -4 "$CSROUTE" check "$EVIDENCE/overflow-in-other-code"
+	expect_contains "$output" "# SKIP it needs a tracer that keeps up with the kernel's code"
+	jq '.trials.main.routes[0].seed += 1' "$EVIDENCE/overflow-in-other-code/evidence.json" >"$BATS_TEST_TMPDIR/evidence.json"
+	cp "$EVIDENCE"/overflow-in-other-code/{perf.data,workload} "$BATS_TEST_TMPDIR"
+	run -1 "$CSROUTE" check "$BATS_TEST_TMPDIR"
+	expect_contains "$output" "stage: flow"
+}
