@@ -84,7 +84,8 @@ static enum change_kind classify(const json_t *old, const json_t *new)
 				       json_is_true(json_object_get(old, "unplanned"))
 			       ? CHANGE_OTHER
 			       : CHANGE_VANISHED;
-	if ((verdict_is_failure(is) && !verdict_is_failure(was)) || (is == VERDICT_XFAIL && works(was)))
+	if ((verdict_is_failure(is) && !verdict_is_failure(was)) ||
+	    (is == VERDICT_XFAIL && works(was) && !member_flag(new, "by_chance")))
 		return CHANGE_BROKEN;
 	if (is == VERDICT_SKIP && result_judged(old) != VERDICT_SKIP && !member_flag(new, "by_chance"))
 		return CHANGE_SKIPPED;

@@ -197,20 +197,42 @@ static bool check_lanes(const struct recording *recording, const struct trace_sp
 	return holds;
 }
 
+/* Whether several CPUs each have the start of their exact path, up to a fragment that was not written. */
+static bool is_exact_until_unwritten(const struct recording *recording, const struct trace_spec *spec)
+{
+	struct capture start = *recording->capture;
+	struct recording shortened = *recording;
+	const struct trace_spec plain = { .label = spec->label };
+
+	start.fragments.count = first_unwritten_fragment(recording->capture);
+	shortened.capture = &start;
+	for (size_t lane = 0; start.fragments.count && lane < recording->lanes; lane++) {
+		struct follower follower;
+		struct error ignored;
+
+		if (!follower_run(&follower, &shortened, lane, &plain, &ignored) || follower.mismatch.count ||
+		    follower.error.count || !follower.cursor.decisions)
+			return false;
+	}
+	return start.fragments.count && recording->lanes > 1;
+}
+
 static bool judge_recording(const struct evidence *evidence, const char *label, const struct trace_spec *spec,
 			    struct outcome *outcome)
 {
 	struct recording recording;
-	bool holds =
+	bool delivered =
 		recording_open(&recording, evidence, label, outcome) && check_delivery(&recording, outcome);
 
 	recording.read_kernel = spec->read_kernel;
 	recording.kernel = spec->context;
-	holds = holds && check_lanes(&recording, spec, outcome);
+
+	bool holds = delivered && check_lanes(&recording, spec, outcome);
+
 	if (!holds && outcome->verdict == VERDICT_FAIL && recording.capture) {
 		if (!evidence->redacted)
 			describe_damage(recording.capture, outcome);
-		if (recording.lanes > 1 && has_unwritten_fragment(recording.capture))
+		if (delivered && is_exact_until_unwritten(&recording, spec))
 			outcome_classify(outcome, (struct symptom){ .kind = SYMPTOM_UNWRITTEN_FRAGMENT });
 	}
 	recording_close(&recording);

@@ -107,7 +107,7 @@ static bool ends_in_zeros(const struct fragment *fragment, uint64_t count)
 	return count && fragment->size;
 }
 
-bool has_unwritten_fragment(const struct capture *capture)
+size_t first_unwritten_fragment(const struct capture *capture)
 {
 	autofree uint64_t *size_before = xcalloc(MAX_CPUS, sizeof(*size_before));
 
@@ -115,8 +115,8 @@ bool has_unwritten_fragment(const struct capture *capture)
 		if (fragment->cpu < 0 || fragment->cpu >= MAX_CPUS || !fragment->size)
 			continue;
 		if (ends_in_zeros(fragment, size_before[fragment->cpu]))
-			return true;
+			return fragment - capture->fragments.items;
 		size_before[fragment->cpu] = fragment->size;
 	}
-	return false;
+	return 0;
 }

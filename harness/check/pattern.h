@@ -10,7 +10,7 @@
 /* Adds a detail that starts with PATTERN_DETAIL if all bytes are the same or a data bit is stuck. */
 void describe_damage(const struct capture *capture, struct outcome *outcome);
 /*
- * Whether a CPU's later fragment ends in bytes that were never written, as many as it would lack if the
- * driver had copied it to the place of the one before.
+ * The index of the first fragment that ends in bytes which were never written, as many as it would lack if
+ * the driver had copied it to the place of that CPU's fragment before. Zero if there is none.
  */
-bool has_unwritten_fragment(const struct capture *capture);
+size_t first_unwritten_fragment(const struct capture *capture);

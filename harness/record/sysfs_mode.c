@@ -101,7 +101,8 @@ bool sysfs_make_plain(const struct device *tracer, struct evidence *evidence)
 bool sysfs_reset_tracer(const struct device *tracer, struct evidence *evidence)
 {
 	if (!tracer_reset_is_safe())
-		return evidence_needs(evidence, "on this kernel a reset changes the trace ID for good");
+		return evidence_needs(evidence, "on this kernel a reset changes the trace ID for good, by "
+						"the known bug fixed-trace-ids");
 	return sysfs_make_plain(tracer, evidence);
 }
 

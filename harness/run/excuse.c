@@ -86,9 +86,22 @@ static const struct known_bug *bug_of_report(const struct kernel_report *report,
 	return NULL;
 }
 
-/* Returns the log without the known reports. It borrows the lines' texts. */
-static struct log_facts match_reports(const struct log_facts *log, unsigned situations, match_list *matches)
+/* kmemleak's own line only announces objects, which the answers then account for one by one. */
+static bool has_known_lost_memory(const observation_list *answers)
 {
+	vec_for(answer, answers)
+		if (answer->key.kind == OBSERVED_LOST_MEMORY && !observation_is_right(answer) &&
+		    bug_of_answer(answer, answers))
+			return true;
+	return false;
+}
+
+/* Returns the log without the known reports. It borrows the lines' texts. */
+static struct log_facts match_reports(const struct evidence *evidence, unsigned situations,
+				      match_list *matches)
+{
+	const struct log_facts *log = &evidence->kernel_log;
+	bool expects_kmemleak = has_known_lost_memory(&evidence->observations);
 	struct log_facts rest = { .readable = log->readable, .lost = log->lost };
 
 	for (size_t at = 0; at < log->lines.count;) {
@@ -96,7 +109,9 @@ static struct log_facts match_reports(const struct log_facts *log, unsigned situ
 		const struct known_bug *bug = bug_of_report(&report, situations);
 
 		if (!bug) {
-			vec_push(&rest.lines, log->lines.items[at++]);
+			if (!expects_kmemleak || !strstr(report.first->text, KMEMLEAK_ANNOUNCEMENT))
+				vec_push(&rest.lines, *report.first);
+			at++;
 			continue;
 		}
 
@@ -135,9 +150,6 @@ static bool match_answers(const observation_list *answers, enum stage stage, mat
 		else if (unexplained <= WRONG_ANSWERS_SHOWN)
 			outcome_detail(outcome, "%s", message);
 	}
-	/* kmemleak's own line only announces the objects, and the answers have accounted for each. */
-	if (!unexplained && !outcome->provoked_line)
-		outcome->provoked_line = KMEMLEAK_ANNOUNCEMENT;
 	return !unexplained;
 }
 
@@ -196,12 +208,14 @@ static json_t *settle(const match_list *matches, const struct software_facts *so
 		      struct outcome *outcome)
 {
 	const struct match *excuse = NULL;
+	bool by_chance = true;
 	json_t *members = json_object();
 
 	vec_for(match, matches) {
 		bool returned = counts_as_fixed(match->bug, software);
 
 		add_name(members, returned ? "returned_bugs" : "known_bugs", match->bug->name);
+		by_chance &= match->bug->by_chance;
 		if (returned)
 			fail_as_returned(match, outcome);
 		else
@@ -212,6 +226,8 @@ static json_t *settle(const match_list *matches, const struct software_facts *so
 		outcome->verdict = VERDICT_XFAIL;
 		snprintf(outcome->reason, sizeof(outcome->reason), "%s", excuse->bug->summary);
 		json_object_set_new(members, "known_bug", json_string(excuse->bug->name));
+		if (by_chance)
+			json_object_set_new(members, "by_chance", json_true());
 	}
 	return members;
 }
@@ -219,7 +235,7 @@ static json_t *settle(const match_list *matches, const struct software_facts *so
 json_t *excuse_known_bugs(const struct evidence *evidence, struct outcome *outcome)
 {
 	match_list matches = { 0 }, reported = { 0 };
-	struct log_facts rest = match_reports(&evidence->kernel_log, outcome->situations, &reported);
+	struct log_facts rest = match_reports(evidence, outcome->situations, &reported);
 
 	if (match_sightings(evidence, &matches, outcome))
 		match_failure(evidence, &reported, &matches, outcome);

@@ -81,6 +81,7 @@ struct known_bug {
 	/* As release_includes() takes them: the first releases that are known to have the fix. */
 	const char *fixed_in[MAX_RELEASES];
 	const char *fix;
+	bool by_chance; /* the same test meets it in one run and not in the next, so that is no regression */
 
 	/* Any one of these is the bug. */
 	struct symptom_signature symptom;

@@ -17,6 +17,7 @@ const struct known_bug known_bugs[] = {
 	}, {
 		.name = "etf-ignores-perf-user",
 		.summary = "only its own claim tag keeps sysfs mode from an ETF that perf uses",
+		.by_chance = true,
 		.found_in = { "5.10", "6.1", "6.12", "7.3" },
 		.reports = { { REPORT_LINE, "* tmc_et[bf]*: Invalid claim tag state: 2",
 			       .situation = SITUATION_SYSFS_MET_PERF } },
@@ -28,6 +29,7 @@ const struct known_bug known_bugs[] = {
 	}, {
 		.name = "etb10-misplaces-trace",
 		.summary = "an ETB10 that several events share copies trace to the wrong place in the AUX buffer",
+		.by_chance = true,
 		.found_in = { "5.10", "6.1", "6.12", "7.3" },
 		.symptom = { { SYMPTOM_UNWRITTEN_FRAGMENT }, .sink = "etb" },
 	}, {
@@ -39,6 +41,7 @@ const struct known_bug known_bugs[] = {
 	}, {
 		.name = "smb-lock-unsafe",
 		.summary = "lockdep finds that sysfs mode takes an SMB's lock with interrupts on, and turns itself off",
+		.by_chance = true,
 		.found_in = { "6.12", "7.3" },
 		.absent_from = { "5.10", "6.1" },
 		.reports = { { REPORT_IRQ_UNSAFE_LOCK, .lock = "*(&drvdata->spinlock*, at: smb_enable+*" } },
@@ -86,6 +89,7 @@ const struct known_bug known_bugs[] = {
 	}, {
 		.name = "catu-sleeps-in-lock",
 		.summary = "in sysfs mode, a CATU allocates its ETR's buffer while it holds a spinlock",
+		.by_chance = true,
 		.found_in = { "6.12", "7.3" },
 		.absent_from = { "5.10", "6.1" },
 		.reports = { { REPORT_ATOMIC_SLEEP, .call_trace = { "tmc_etr_get_sysfs_buffer", "catu_enable" } },
@@ -116,6 +120,7 @@ const struct known_bug known_bugs[] = {
 	}, {
 		.name = "cti-lock-unsafe",
 		.summary = "lockdep finds that sysfs mode takes a CTI's lock with interrupts on, and turns itself off",
+		.by_chance = true,
 		.found_in = { "5.10", "6.1", "6.12" },
 		.fixed_in = { "7.3" },
 		.fix = "cti_disable_hw() takes the lock with interrupts off",
@@ -127,6 +132,7 @@ const struct known_bug known_bugs[] = {
 	{
 		.name = "secure-state-traced",
 		.summary = "the ETM driver does not exclude secure firmware from the trace",
+		.by_chance = true,
 		.found_in = { "6.1", "6.12", "7.3" },
 		.absent_from = { "5.10" },
 		.symptom = { { SYMPTOM_SECURE_CODE } },
@@ -140,6 +146,7 @@ const struct known_bug known_bugs[] = {
 	}, {
 		.name = "configuration-lock-order",
 		.summary = "lockdep finds that a perf session with a configuration can deadlock with sysfs, and turns itself off",
+		.by_chance = true,
 		.found_in = { "6.1", "6.12" },
 		.absent_from = { "5.10" },
 		.fixed_in = { "7.3.6", "7.4" },
@@ -200,7 +207,8 @@ const struct known_bug known_bugs[] = {
 	{
 		.name = "refused-task-spins",
 		.summary = "a task whose event cannot start spins in the kernel",
-		.found_in = { "6.1", "6.12", "7.3" },
+		.by_chance = true,
+		.found_in = { "5.10", "6.1", "6.12", "7.3" },
 		.symptom = { { SYMPTOM_REFUSED_TASK_SPUN } },
 	}, {
 		.name = "half-built-path-leaks",
@@ -244,6 +252,7 @@ const struct known_bug known_bugs[] = {
 	{
 		.name = "stm-shifts-too-far",
 		.summary = "UBSAN finds that the STM driver rounds a flag's size of zero down to a power of two",
+		.by_chance = true,
 		.found_in = { "5.10", "6.1", "6.12", "7.3" },
 		.reports = { { REPORT_BAD_SHIFT, "*log2.h*", .call_trace = { "stm_generic_packet" } } },
 		.met_by = ACTION_STM_MESSAGES,
@@ -257,6 +266,7 @@ const struct known_bug known_bugs[] = {
 		.name = "perf-full-queue",
 		.summary = "perf drops the last samples of a fragment when its packet queue fills",
 		.program = PROGRAM_PERF,
+		.by_chance = true,
 		.found_in = { "6.1", "6.12", "7.3" },
 		.symptom = { { SYMPTOM_SAMPLES_DROPPED } },
 	},

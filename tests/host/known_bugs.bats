@@ -67,9 +67,20 @@ judge() {
 	expect_contains "$output" "stage: reload"
 }
 
-@test "bugs: an ETB10's symptoms fail on another sink" {
+@test "bugs: an ETB10's symptoms fail on another sink, and hide no CPU's wrong path" {
+	judge etb10-misplaces-trace '.trials[].routes[1].seed += 1'
+	expect_equal "$status" 1
 	judge etb10-misplaces-trace '.sink = "tmc_etb0"'
 	expect_equal "$status" 1
 	judge etb10-splits-frame '.sink = "tmc_etb0"'
 	expect_equal "$status" 1
+}
+
+@test "bugs: an xfail after a pass is a regression, unless the bug shows only in some runs" {
+	local saved=$ROOT/fixtures/saved-runs/format-1 xfail='.verdict = "xfail" | .known_bug = "perf-full-queue"'
+	cd "$BATS_TEST_TMPDIR"
+	jq "(.results[] | select(.verdict == \"pass\")) |= ($xfail)" "$saved/results.json" >always.json
+	jq '(.results[] | select(.known_bug)).by_chance = true' always.json >sometimes.json
+	run -1 "$CSROUTE" diff "$saved" always.json
+	run -0 "$CSROUTE" diff "$saved" sometimes.json
 }

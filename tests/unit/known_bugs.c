@@ -55,6 +55,7 @@ static void check_bug(struct judged *test, const char *name)
 		CHECK_TEXT(member_text(result, "verdict"), "xfail");
 		CHECK_TEXT(member_text(result, "known_bug"), name);
 		CHECK(!json_object_get(result, "returned_bugs"));
+		CHECK_EQUAL(member_flag(result, "by_chance"), bug->by_chance);
 	}
 	for (const char *const *release = bug->fixed_in; *release; release++) {
 		json_auto_t *result = conclude_on(test, *release);
@@ -361,6 +362,20 @@ TEST(only_the_known_objects_may_be_lost_in_a_reload)
 	check_new_bug(after_reload(OBSERVED_LOST_MEMORY, "coresight_register", 1, DEVICES(funnel)));
 	check_new_bug(after_reload(OBSERVED_LOST_MEMORY, "coresight_alloc_device_name", 2,
 				   DEVICES(funnel, funnel)));
+}
+
+static struct judged *with_kmemleak(enum observation_kind kind, const char *subject)
+{
+	return counting(LOGGING(0, "kmemleak: 1 new suspected memory leaks"), kind, subject,
+			MOMENT_AFTER_RELOAD, 1,
+			DEVICES({ .kind = KIND_FUNNEL, .module = "coresight_funnel", .reloaded = true }));
+}
+
+TEST(only_known_lost_memory_excuses_the_line_of_kmemleak)
+{
+	check_bug(with_kmemleak(OBSERVED_LOST_MEMORY, "coresight_alloc_device_name"),
+		  "unload-leaks-name-list");
+	check_new_bug(with_kmemleak(OBSERVED_CLOCK_COUNT, "clk"));
 }
 
 static struct judged *changing_links(int of_cti, int of_sink)
