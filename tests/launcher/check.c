@@ -44,6 +44,21 @@ TEST(a_test_that_needs_its_own_boot_is_postponed_once_and_is_no_skip)
 	CHECK_EQUAL(review_of("busy.etr", RUN(""), STATUS_SKIPPED).failures.count, 1);
 }
 
+TEST(a_part_of_the_board_whose_case_has_vanished_fails)
+{
+	struct binding stm = { .role = ON_STM }, cti = { .role = ON_CTI };
+	struct board board = { 0 };
+	struct review review = review_of(NULL, RUN("{'case': 'cti', 'verdict': 'pass'}"), STATUS_OK);
+
+	vec_push(&board.parts, (struct part){ .path = "/cti", .binding = &cti });
+	review_completeness(&review, &board, ".");
+	CHECK_EQUAL(review.failures.count, 0);
+	vec_push(&board.parts, (struct part){ .path = "/stm", .binding = &stm });
+	review_completeness(&review, &board, ".");
+	CHECK_EQUAL(review.failures.count, 1);
+	CHECK_CONTAINS(review.failures.items[0], "test stm, skip: the board has /stm");
+}
+
 TEST(the_summary_names_each_returned_bug_once_and_counts_unwatched_tests)
 {
 	struct check check = { .options = &(struct options){ 0 }, .failed_boards = 1 };

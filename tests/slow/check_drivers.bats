@@ -43,7 +43,7 @@ passes_on() {
 	expect_contains "$output" "Not checked: the fix of trbe-lost-in-idle"
 }
 
-@test "check-drivers: a case that no longer applies, because its devices are gone, fails" {
+@test "check-drivers: a case that skips because its devices are gone fails" {
 	run -1 "$VBOARD" --check-drivers --board check-stm --without-module coresight-cti cti route --cpu 0 -o out
 	expect_contains "$output" "test cti, fail at stage strict: a skip that --expect does not declare: no CTI"
 }
