@@ -160,8 +160,8 @@ static void record_channels(const struct test *test, struct evidence *evidence)
 	for (uint32_t left = channels; left && !evidence_is_abandoned(evidence); left &= left - 1)
 		try_channel(test->unit, &peers, __builtin_ctz(left), reached, evidence);
 	if (!observe_reach(test->unit, &peers, channels, reached, evidence))
-		evidence_needs(evidence,
-			       "its channels reach no other CTI, and firmware gives it no arm,cti-ctm-id");
+		evidence_not_applicable(
+			evidence, "its channels reach no other CTI, and firmware gives it no arm,cti-ctm-id");
 	vec_free(&peers);
 }
 
