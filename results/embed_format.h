@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * A run inside a console's log. The run is cut into pieces, each compressed on its own so that damage stays
- * within it, and a piece is cut into lines. docs/formats.md describes both.
+ * within it, and a piece is cut into lines. docs/formats.md has a line's layout.
  */
 #pragma once
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * Stands between OpenCSD's ETMv4 and ETE packet parser and its decoder, which misreads some legal trace and
- * crashes on some damaged trace. quirks.c names each quirk, and docs/known-bugs.md lists them.
+ * crashes on some damaged trace. quirks.c names and explains each quirk.
  */
 #pragma once
 
