@@ -72,6 +72,9 @@ static bool share_stem(const struct device *a, const struct device *b)
 /* funnel[1-4,7], or the first name and an ellipsis if they are not numbered alike. Empties the list. */
 static void put_folded(FILE *out, device_list *devices, bool with_id)
 {
+	if (!devices->count)
+		return;
+
 	const struct device *first = devices->items[0];
 	size_t stem = stem_length(first->name);
 	bool alone = true, numbered = true;

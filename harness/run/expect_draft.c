@@ -45,7 +45,8 @@ static void draft_skip(struct draft *draft, const json_t *result, const json_t *
 	autofree char *name = result_plain_name(result);
 	const char *case_name = member_text(result, "case");
 	/* A line for the whole case would also excuse the next CPU or device that goes missing. */
-	bool whole = !member_flag(result, "never_started") && *member_text(whole_cases, case_name) && text_starts_with(name, case_name);
+	bool whole = !member_flag(result, "never_started") && *member_text(whole_cases, case_name) &&
+		     text_starts_with(name, case_name);
 
 	/* A CPU without a tracer fails by itself, and has a line of its own. */
 	if (result_verdict(result) == VERDICT_FAIL && !*member_text(result, "judged"))

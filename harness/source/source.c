@@ -26,6 +26,7 @@ source_list sources_all(void)
 const struct source *source_of(const struct device *device)
 {
 	for (const struct source *const *entry = __start_sources; entry < __stop_sources; entry++)
+		/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the linker fills every entry */
 		if ((*entry)->owns && (*entry)->owns(device))
 			return *entry;
 	return NULL;

@@ -75,12 +75,12 @@ enum program {
 struct known_bug {
 	const char *name;
 	const char *summary; /* the reason on its xfail line */
-	enum program program;
 	/* The series whose source has it, and those from before it came. */
 	const char *found_in[MAX_RELEASES], *absent_from[MAX_RELEASES];
 	/* As release_includes() takes them: the first releases that are known to have the fix. */
 	const char *fixed_in[MAX_RELEASES];
 	const char *fix;
+	enum program program;
 	bool by_chance; /* the same test meets it in one run and not in the next, so that is no regression */
 
 	/* Any one of these is the bug. */

@@ -6,6 +6,9 @@
 #include "harness/test/known_bug.h"
 #include "harness/test/known_bug_amounts.h"
 
+/* A signature names only the members that narrow it. */
+#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
+
 /* clang-format off */
 const struct known_bug known_bugs[] = {
 	/* Sinks */

@@ -37,7 +37,7 @@ static void replace(struct outcome *outcome, enum verdict verdict, enum stage st
 	outcome->verdict = verdict;
 	outcome->stage = stage;
 	outcome->loss = LOSS_NONE;
-	outcome->failure_symptom = (struct symptom){ SYMPTOM_NONE };
+	outcome->failure_symptom = (struct symptom){ .kind = SYMPTOM_NONE };
 	outcome->inconclusive = false;
 	outcome->reason[0] = '\0';
 	outcome->failing_cpus = (struct cpus){ 0 };

@@ -29,9 +29,9 @@ static void check_closing_lines(const char *expected)
 
 TEST(only_what_went_untested_fails_strict_and_a_need_only_if_its_case_is_named)
 {
-	struct script script = { .steps = { { { RECORDING_DOES_NOT_APPLY } },
-					    { { RECORDING_NEEDS } },
-					    { { FINDS_SINK_UNKNOWABLE } } } };
+	struct script script = { .steps = { { { .finding = RECORDING_DOES_NOT_APPLY } },
+					    { { .finding = RECORDING_NEEDS } },
+					    { { .finding = FINDS_SINK_UNKNOWABLE } } } };
 
 	play(&script, STATUS_OK);
 	CHECK_TEXT(member_text(scripted_account(&run, 0), "status"), "not-applicable");
