@@ -192,7 +192,8 @@ static void record_trigger(const struct test *test, struct evidence *evidence)
 
 	if (!sysfs_is_idle(test->topology, evidence) ||
 	    !device_set(test->sink, "trigger_cntr", "0x0", evidence) ||
-	    (stops && !device_set(test->sink, "stop_on_flush", "0x1", evidence)) ||
+	    (device_has(test->sink, "stop_on_flush") &&
+	     !device_set(test->sink, "stop_on_flush", stops ? "0x1" : "0x0", evidence)) ||
 	    !set_gate(cti, channel, false, evidence) || !sysfs_hold(test->route, evidence))
 		return;
 	command(cti, "chan_pulse", NULL, channel, evidence);

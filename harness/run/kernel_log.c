@@ -163,6 +163,20 @@ void kernel_log_explain(struct kernel_log *log, const struct log_facts *of_test)
 	log->of_round.lines.count = kept;
 }
 
+void kernel_log_forget(struct kernel_log *log, const char *text)
+{
+	size_t kept = 0;
+
+	read_records(log, RECORDS_TO_CATCH_UP);
+	vec_for(line, &log->unclaimed.lines) {
+		if (strstr(line->text, text))
+			free(line->text);
+		else
+			log->unclaimed.lines.items[kept++] = *line;
+	}
+	log->unclaimed.lines.count = kept;
+}
+
 void kernel_log_set_aside(struct kernel_log *log, struct log_facts *facts)
 {
 	move_lines(&log->of_machine, facts);

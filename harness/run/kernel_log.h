@@ -28,6 +28,8 @@ void kernel_log_take(struct kernel_log *log, struct log_facts *facts);
 bool kernel_log_take_shared(struct kernel_log *log, struct log_facts *facts);
 /* Forgets the waiting lines that one test has now logged by itself. */
 void kernel_log_explain(struct kernel_log *log, const struct log_facts *of_test);
+/* Drops those of the lines since the last take that hold this text, which csroute itself has provoked. */
+void kernel_log_forget(struct kernel_log *log, const char *text);
 /* Moves the lines of `facts` to the machine's. */
 void kernel_log_set_aside(struct kernel_log *log, struct log_facts *facts);
 /* The same for all that was logged since a test last took its lines. */

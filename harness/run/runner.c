@@ -12,6 +12,7 @@
 #include "harness/diagnose/suspects.h"
 #include "harness/machine/limits.h"
 #include "harness/machine/machine.h"
+#include "harness/machine/stray_ctis.h"
 #include "harness/machine/undo.h"
 #include "harness/run/account.h"
 #include "harness/run/choice.h"
@@ -305,13 +306,32 @@ static bool conclude(struct runner *runner, bool ran_all)
 	return true;
 }
 
-/* A change that a test could not take back has been reported with that test. */
-static bool give_back_tracers(struct runner *runner)
+/* Only the cases that write to sysfs have sessions refused on purpose. */
+static bool release_ctis(struct runner *runner)
 {
+	bool writes = false;
+
+	vec_for(test, &runner->plan->tests)
+		writes |= test->test_case->disturbs & DISTURBS_SYSFS && !test->skip;
+	if (!writes || geteuid() != 0)
+		return true;
+	attempt_await_late_log(&runner->state);
+	kernel_log_between_tests(&runner->state.log);
+
+	bool released = stray_ctis_release(runner->plan->scope.topology, &runner->error);
+
+	kernel_log_forget(&runner->state.log, STRAY_CTI_WARNING);
+	return released;
+}
+
+/* A change that a test could not take back has been reported with that test. */
+static bool give_back_machine(struct runner *runner)
+{
+	bool released = release_ctis(runner);
 	struct error error;
 
 	if (undo_end_tracing(&error) || strcmp(error.text, runner->state.not_undone.text) == 0)
-		return true;
+		return released;
 	runner->error = error;
 	return false;
 }
@@ -358,7 +378,7 @@ enum status run_plan(const struct plan *plan, const struct run_options *options)
 
 	rounds_close(runner.rounds);
 
-	bool restored = give_back_tracers(&runner);
+	bool restored = give_back_machine(&runner);
 	bool finished = conclude(&runner, ran_all && restored);
 	const json_t *run = journal_run(runner.journal);
 	enum status status = options->bisect ? run_bisect_status(run)
