@@ -145,6 +145,7 @@ static const struct test_case busy = {
 	.purpose = "a sink in use is refused cleanly, and works afterwards",
 	.phase = PHASE_REFUSALS,
 	.disturbs = DISTURBS_SYSFS,
+	.actions = ACTION_DEVICE_FILES,
 	.over = &each_sink,
 	.variants = VARIANTS("sysfs", "perf", "upstream"),
 	.applies = applies,

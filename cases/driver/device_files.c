@@ -184,6 +184,7 @@ static const struct test_case device_files = {
 	.purpose = "every device's files can be read, and the sinks' and configurations' settings read back",
 	.phase = PHASE_DEVICES,
 	.disturbs = DISTURBS_SYSFS,
+	.actions = ACTION_DEVICE_FILES,
 	.over = &first_route,
 	.concerns = CONCERNS_SOFTWARE,
 	.seconds = 300,

@@ -74,6 +74,7 @@ static const struct test_case failed_allocations = {
 	.phase = PHASE_FAULT_INJECTION,
 	.disturbs = DISTURBS_ALLOCATIONS | DISTURBS_SYSFS,
 	.does_without = does_without,
+	.actions = ACTION_DEVICE_FILES,
 	.over = &each_sink,
 	.variants = VARIANTS("perf", "sysfs"),
 	.applies = applies,

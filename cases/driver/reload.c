@@ -102,32 +102,33 @@ static void offline_another_cpu(const struct test *test)
 			return;
 }
 
-static bool reload_module(const struct test *test, json_t *state_before, struct evidence *evidence)
+static bool reload_module(const struct test *test, name_list *unloaded, struct evidence *evidence)
 {
+	struct error error;
+
 	if (!module_note_settings(test->topology, test->unit, evidence))
 		return false;
 	if (strcmp(test->unit, CORE_MODULE) == 0)
 		offline_another_cpu(test);
-
-	struct unload_losses losses = unload_losses_begin();
-	name_list unloaded = { 0 };
-	const struct occasion occasion = { test, MOMENT_AFTER_RELOAD, &unloaded };
-	struct error error;
-
-	if (unload(test->unit, &unloaded, evidence)) {
+	if (unload(test->unit, unloaded, evidence))
 		observe_removal(test, evidence);
-		unload_losses_scan(&losses, evidence);
-	}
 
 	bool is_back = undo_all(&error) && topology_refresh(test->topology, "/sys", &error);
 
-	observe_text(evidence, "as before", is_back ? "as before" : error.text,
-		     "the devices and their links after loading %s again", (const char *)test->unit);
-	if (is_back)
-		driver_state_observe(&occasion, state_before, evidence);
-	unload_losses_observe(&occasion, &losses, evidence);
-	name_list_free(&unloaded);
-	return is_back;
+	return observe_text(evidence, "as before", is_back ? "as before" : error.text,
+			    "the devices and their links after loading %s again", (const char *)test->unit);
+}
+
+static void trace_again(const struct test *test, struct evidence *evidence)
+{
+	struct trial trial = trial_brief(test);
+
+	/* With no sink named, so that a default sink that was freed is not kept. */
+	trial.sink = NULL;
+	if (trial_is_allowed(&trial))
+		observe_text(evidence, "traced", trial_run(&trial, evidence)->bytes ? "traced" : "not traced",
+			     "a session into the default sink after the reload");
+	trial_record_plain(test, evidence);
 }
 
 static bool can_reload(const struct test *test, struct evidence *evidence)
@@ -160,15 +161,19 @@ static void record(const struct test *test, struct evidence *evidence)
 		driver_state_observe(&(struct occasion){ .test = test, .moment = MOMENT_AFTER_SESSIONS },
 				     before, evidence);
 	}
-	if (!reload_module(test, before, evidence))
-		return;
-	/* With no sink named, so that a default sink that was freed is not kept. */
-	trial = trial_brief(test);
-	trial.sink = NULL;
-	if (trial_is_allowed(&trial))
-		observe_text(evidence, "traced", trial_run(&trial, evidence)->bytes ? "traced" : "not traced",
-			     "a session into the default sink after the reload");
-	trial_record_plain(test, evidence);
+
+	autofree char *lost_before = lost_objects_list();
+	name_list unloaded = { 0 };
+	const struct occasion afterwards = { test, MOMENT_AFTER_RELOAD, &unloaded };
+
+	if (reload_module(test, &unloaded, evidence)) {
+		driver_state_observe(&afterwards, before, evidence);
+		trace_again(test, evidence);
+		/* Last, since until a new session the kernel has stale pointers to what the old devices lost.
+		 */
+		lost_objects_observe(&afterwards, lost_before, evidence);
+	}
+	name_list_free(&unloaded);
 }
 
 static void judge(const struct evidence *evidence, struct outcome *outcome)

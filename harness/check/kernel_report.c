@@ -19,8 +19,9 @@ static enum report_kind kind_of(const char *heading)
 		{ "WARNING: HARDIRQ-safe -> HARDIRQ-unsafe lock order", REPORT_IRQ_UNSAFE_LOCK },
 		{ "BUG: sleeping function called from invalid context", REPORT_ATOMIC_SLEEP },
 		{ "[ BUG: Invalid wait context", REPORT_ATOMIC_SLEEP },
-		{ "BUG: KASAN: slab-use-after-free ", REPORT_USE_AFTER_FREE },
-		{ "BUG: KASAN: use-after-free ", REPORT_USE_AFTER_FREE },
+		{ "BUG: KASAN: slab-use-after-free ", REPORT_BAD_ACCESS },
+		{ "BUG: KASAN: use-after-free ", REPORT_BAD_ACCESS },
+		{ "BUG: KASAN: slab-out-of-bounds ", REPORT_BAD_ACCESS },
 		{ "UBSAN: shift-out-of-bounds", REPORT_BAD_SHIFT },
 		{ WARN_START, REPORT_WARNING },
 	};
@@ -72,7 +73,7 @@ static bool find_end(struct kernel_report *report, const struct log_line *end_of
 		line++;
 	/* KASAN goes on with the object's history, and ends with a rule. */
 	report->end =
-		(report->kind == REPORT_USE_AFTER_FREE ? find_line(line, end_of_log, "=====") : NULL) ?: line;
+		(report->kind == REPORT_BAD_ACCESS ? find_line(line, end_of_log, "=====") : NULL) ?: line;
 	return true;
 }
 

@@ -84,10 +84,17 @@ static bool names_a_task(const struct log_line *line)
 	return line->level <= LOG_WARNING && strstr(line->text, "Comm: ");
 }
 
+/* Without these, a long report could not be told from the lines after it. */
+static bool divides_a_report(const struct log_line *line)
+{
+	return line->level <= LOG_WARNING &&
+	       (text_starts_with(line->text, "Call trace:") || text_starts_with(line->text, "====="));
+}
+
 bool log_line_matters(const struct log_line *line)
 {
-	return log_line_is_oops(line) || is_driver_warning(line) || text_starts_with(line->text, WARN_END) ||
-	       names_a_task(line);
+	return divides_a_report(line) || log_line_is_oops(line) || is_driver_warning(line) ||
+	       text_starts_with(line->text, WARN_END) || names_a_task(line);
 }
 
 struct alarms {

@@ -64,7 +64,7 @@ unsigned checkers_fatal_reports(void)
 
 	autofree char *symbols = read_text("/proc/kallsyms");
 
-	return 1U << REPORT_WARNING | (strstr(symbols, " kasan_report\n") ? 1U << REPORT_USE_AFTER_FREE : 0) |
+	return 1U << REPORT_WARNING | (strstr(symbols, " kasan_report\n") ? 1U << REPORT_BAD_ACCESS : 0) |
 	       (strstr(symbols, " __ubsan_handle_shift_out_of_bounds\n") ? 1U << REPORT_BAD_SHIFT : 0) |
 	       (strstr(symbols, " __might_sleep\n") ? 1U << REPORT_ATOMIC_SLEEP : 0);
 }

@@ -11,7 +11,6 @@
 
 #define SLAB_FOLDER "/sys/kernel/debug/slab"
 #define KMEMLEAK_FILE "/sys/kernel/debug/kmemleak"
-#define LONGEST_FUNCTION (64 << 10)
 #define LISTING_LIMIT (256 << 20)
 /* Some objects are freed after an RCU grace period. */
 #define MOST_READINGS 3
@@ -79,45 +78,52 @@ static json_t *read_held(void)
 	return json_incref(counts);
 }
 
-/* kmemleak ends a frame's line with the bare address if no code is there any more. */
-static bool add_unloaded_caller(json_t *counts, const char *line, const char *symbols)
+/* A frame ends with its module, or with its bare address if no code is there any more. */
+static bool is_in_unloaded_code(const char *frame, const name_list *unloaded)
 {
-	const char *last_word = strrchr(line, ' '), *function = NULL;
-	uint64_t address =
-		last_word && text_starts_with(last_word, " 0x") ? strtoull(last_word, NULL, 16) : 0;
-	uint64_t nearest = LONGEST_FUNCTION;
+	const char *last_word = strrchr(frame, ' ');
 
-	/* A line reads "ADDRESS TYPE FUNCTION\t[MODULE]". */
-	for (const char *at = symbols; address && at && *at; at = strchr(at, '\n') + 1) {
-		char *type;
-		uint64_t offset = address - strtoull(at, &type, 16);
-
-		if (offset < nearest) {
-			nearest = offset;
-			function = type + strlen(" t ");
-		}
-	}
-	if (!function)
+	if (!unloaded || !last_word)
 		return false;
+	vec_for(module, unloaded) {
+		autofree char *ending = xasprintf(" [%s]", *module);
 
-	autofree char *name = xasprintf("%.*s", (int)strcspn(function, "\t"), function);
-
-	json_object_set_new(counts, name, json_integer(count_of(counts, name) + 1));
-	return true;
+		if (strcmp(last_word, ending) == 0)
+			return true;
+	}
+	return text_starts_with(last_word, " 0x");
 }
 
-/* An object counts for the innermost driver function of its backtrace. `symbols` may be NULL. */
-static json_t *read_lost(const char *symbols)
+/* An object counts for the innermost driver function of its backtrace. It cuts `listing` up. */
+static json_t *count_lost(char *listing, const name_list *unloaded)
 {
-	autofree char *listing = read_listing(KMEMLEAK_FILE);
 	json_t *counts = listing ? json_object() : NULL;
 	bool counted = false;
 
-	for (char *rest = listing, *line; (line = strsep(&rest, "\n"));)
-		counted = !text_starts_with(line, "unreferenced ") &&
-			  (counted || add_caller(counts, line, 1) ||
-			   add_unloaded_caller(counts, line, symbols));
+	for (char *rest = listing, *line; (line = strsep(&rest, "\n"));) {
+		if (text_starts_with(line, "unreferenced ")) {
+			counted = false;
+		} else if (!counted && is_in_unloaded_code(line, unloaded)) {
+			json_object_set_new(counts, UNLOADED_CODE,
+					    json_integer(count_of(counts, UNLOADED_CODE) + 1));
+			counted = true;
+		} else {
+			counted = counted || add_caller(counts, line, 1);
+		}
+	}
 	return counts;
+}
+
+char *lost_objects_list(void)
+{
+	return read_listing(KMEMLEAK_FILE);
+}
+
+static json_t *read_lost(const name_list *unloaded)
+{
+	autofree char *listing = lost_objects_list();
+
+	return count_lost(listing, unloaded);
 }
 
 struct driver_memory driver_memory_read(void)
@@ -172,13 +178,13 @@ static void observe_held(const struct occasion *occasion, const json_t *before, 
 }
 
 /* NULL after abandoning the evidence. */
-static json_t *scan_for_lost(const char *symbols, struct evidence *evidence)
+static json_t *scan_for_lost(const name_list *unloaded, struct evidence *evidence)
 {
 	bool scanned = attribute_write("scan", KMEMLEAK_FILE);
 
 	sleep(KMEMLEAK_LEAST_AGE_SECONDS);
 
-	json_t *lost = scanned && attribute_write("scan", KMEMLEAK_FILE) ? read_lost(symbols) : NULL;
+	json_t *lost = scanned && attribute_write("scan", KMEMLEAK_FILE) ? read_lost(unloaded) : NULL;
 
 	if (!lost)
 		evidence_error(evidence, "kmemleak does not scan: %m");
@@ -202,41 +208,10 @@ void driver_memory_free(struct driver_memory *memory)
 	json_decref(memory->lost);
 }
 
-static char *read_driver_symbols(void)
+void lost_objects_observe(const struct occasion *occasion, char *listed_before, struct evidence *evidence)
 {
-	autofree char *listing = read_listing("/proc/kallsyms");
-	char *symbols = NULL;
-	size_t size;
-	FILE *out = open_memstream(&symbols, &size);
+	json_auto_t *before = count_lost(listed_before, occasion->unloaded);
+	json_auto_t *now = before ? scan_for_lost(occasion->unloaded, evidence) : NULL;
 
-	for (char *rest = listing, *line; (line = strsep(&rest, "\n"));) {
-		const char *module = strstr(line, "\t[");
-
-		if (module && module_is_trace_driver(module + strlen("\t[")) &&
-		    (strstr(line, " t ") || strstr(line, " T ")))
-			fprintf(out, "%s\n", line);
-	}
-	fclose(out);
-	return symbols;
-}
-
-struct unload_losses unload_losses_begin(void)
-{
-	json_t *before = read_lost(NULL);
-
-	return (struct unload_losses){ .before = before, .symbols = before ? read_driver_symbols() : NULL };
-}
-
-void unload_losses_scan(struct unload_losses *losses, struct evidence *evidence)
-{
-	losses->unloaded = losses->before ? scan_for_lost(losses->symbols, evidence) : NULL;
-}
-
-void unload_losses_observe(const struct occasion *occasion, struct unload_losses *losses,
-			   struct evidence *evidence)
-{
-	observe_growth(occasion, OBSERVED_LOST_MEMORY, losses->before, losses->unloaded, evidence);
-	json_decref(losses->before);
-	json_decref(losses->unloaded);
-	free(losses->symbols);
+	observe_growth(occasion, OBSERVED_LOST_MEMORY, before, now, evidence);
 }

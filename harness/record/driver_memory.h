@@ -18,17 +18,10 @@ void driver_memory_observe(const struct occasion *occasion, const struct driver_
 			   struct evidence *evidence);
 void driver_memory_free(struct driver_memory *memory);
 
+/* What kmemleak has found so far, for the caller to free. NULL if the kernel has no kmemleak. */
+char *lost_objects_list(void);
 /*
- * What kmemleak finds after modules were unloaded. Its backtraces then point into code that is gone, and will
- * point into other code once modules are loaded again. So the three steps come before, between and after.
+ * Scans, and observes what has been lost since `listed_before`. A backtrace that leads into one of the
+ * occasion's unloaded modules names the wrong code by now, so its object counts for UNLOADED_CODE.
  */
-struct unload_losses {
-	json_t *before, *unloaded; /* as `lost` above; NULL if the kernel has no kmemleak */
-	char *symbols;             /* the trace drivers' lines of /proc/kallsyms */
-};
-
-struct unload_losses unload_losses_begin(void);
-void unload_losses_scan(struct unload_losses *losses, struct evidence *evidence);
-/* Also frees them. */
-void unload_losses_observe(const struct occasion *occasion, struct unload_losses *losses,
-			   struct evidence *evidence);
+void lost_objects_observe(const struct occasion *occasion, char *listed_before, struct evidence *evidence);

@@ -247,13 +247,23 @@ struct evidence *attempt_collect(const struct run_state *state, const struct att
 	return evidence;
 }
 
+/* kmemleak's line names no driver, but is then about this test's objects. */
+static bool has_lost_memory(const struct evidence *evidence)
+{
+	vec_for(answer, &evidence->observations)
+		if (answer->key.kind == OBSERVED_LOST_MEMORY && !observation_is_right(answer))
+			return true;
+	return false;
+}
+
 void attempt_sort_log(struct run_state *state, struct evidence *evidence, const struct outcome *outcome)
 {
 	/* The test may have used up a WARN_ONCE(), which the next test and the machine's owner still need. */
 	if (log_has_driver_warning(&evidence->kernel_log))
 		checkers_rearm_warnings();
 	kernel_log_explain(&state->log, &evidence->kernel_log);
-	if (!verdict_is_failure(outcome->verdict) && log_alarm_is_unrelated(&evidence->kernel_log, outcome))
+	if (!verdict_is_failure(outcome->verdict) && !has_lost_memory(evidence) &&
+	    log_alarm_is_unrelated(&evidence->kernel_log, outcome))
 		kernel_log_set_aside(&state->log, &evidence->kernel_log);
 }
 

@@ -31,7 +31,7 @@ enum report_kind {
 	REPORT_WARNING,         /* WARN() */
 	REPORT_IRQ_UNSAFE_LOCK, /* by lockdep */
 	REPORT_ATOMIC_SLEEP,    /* by lockdep or CONFIG_DEBUG_ATOMIC_SLEEP */
-	REPORT_USE_AFTER_FREE,  /* by KASAN */
+	REPORT_BAD_ACCESS,      /* by KASAN */
 	REPORT_BAD_SHIFT,       /* by UBSAN */
 };
 

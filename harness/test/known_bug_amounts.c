@@ -92,19 +92,32 @@ bool fits_clocks_left_on(const struct observation *answer, const observation_lis
 	return rose_by_at_most(answer, left_on);
 }
 
-bool fits_unloaded_sinks(const struct observation *answer, const observation_list *all)
+static long long objects_of_sinks(const struct observation *answer, bool only_reloaded)
 {
 	long long sinks = 0;
 
 	vec_for(device, &answer->key.devices)
-		sinks += device->reloaded &&
+		sinks += (device->reloaded || !only_reloaded) &&
 			 (device->kind == KIND_ETF || device->kind == KIND_ETB || device->kind == KIND_ETR ||
 			  device->kind == KIND_SMB || device->kind == KIND_TRBE);
-	return rose_by_at_most(answer, sinks * OBJECTS_OF_A_DEVICE);
+	return sinks * OBJECTS_OF_A_DEVICE;
+}
+
+/* A stale pointer can hide a whole sink from kmemleak until the test of a later module, or one of its
+ * objects. */
+static long long stragglers(const struct observation *answer)
+{
+	return objects_of_sinks(answer, false) ? 1 : 0;
+}
+
+bool fits_unloaded_sinks(const struct observation *answer, const observation_list *all)
+{
+	return rose_by_at_most(answer, objects_of_sinks(answer, rise(answer) % OBJECTS_OF_A_DEVICE) +
+					       stragglers(answer));
 }
 
 /* A driver keeps one list for each prefix of its devices' names. Those named by their CPU are on none. */
-bool fits_name_lists(const struct observation *answer, const observation_list *all)
+static long long name_lists(const struct observation *answer)
 {
 	unsigned kinds = 0;
 	bool has_etb10 = false;
@@ -118,7 +131,22 @@ bool fits_name_lists(const struct observation *answer, const observation_list *a
 		else
 			kinds |= 1U << device->kind;
 	}
-	return rose_by_at_most(answer, __builtin_popcount(kinds) + has_etb10);
+	return __builtin_popcount(kinds) + has_etb10;
+}
+
+bool fits_name_lists(const struct observation *answer, const observation_list *all)
+{
+	return rose_by_at_most(answer, name_lists(answer));
+}
+
+/* The core allocates both, so once it has been unloaded too, only their number is left to go by. */
+bool fits_sinks_and_name_lists(const struct observation *answer, const observation_list *all)
+{
+	vec_for(device, &answer->key.devices)
+		if (device->module && !device->reloaded)
+			return false;
+	return rose_by_at_most(answer,
+			       objects_of_sinks(answer, true) + name_lists(answer) + stragglers(answer));
 }
 
 /*

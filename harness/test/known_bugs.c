@@ -118,17 +118,18 @@ const struct known_bug known_bugs[] = {
 		.found_in = { "5.10", "6.1", "6.12", "7.3" },
 		.answers = { { OBSERVED_LINK_COUNT, MOMENT_AFTER_RELOAD, .fits = fits_cti_links },
 			     { OBSERVED_CONNECTION_FILES, MOMENT_AFTER_RELOAD, .fits = fits_cti_links } },
-		.reports = { { REPORT_USE_AFTER_FREE, "* in strcmp+*", .call_trace = { "cti_add_assoc_to_csdev" } } },
+		.reports = { { REPORT_BAD_ACCESS, "* in strcmp+*", .call_trace = { "cti_add_assoc_to_csdev" } } },
 		.spoils = SPOILS_CHECKERS, .met_by = ACTION_RELOAD, .met_on = KIND_CTI,
 	}, {
 		.name = "cti-lock-unsafe",
-		.summary = "lockdep finds that sysfs mode takes a CTI's lock with interrupts on, and turns itself off",
+		.summary = "lockdep finds that sysfs takes a CTI's lock with interrupts on, and turns itself off",
 		.by_chance = true,
 		.found_in = { "5.10", "6.1", "6.12" },
 		.fixed_in = { "7.3" },
-		.fix = "cti_disable_hw() takes the lock with interrupts off",
-		.reports = { { REPORT_IRQ_UNSAFE_LOCK, .lock = "*(&drvdata->spinlock*, at: cti_disable+*" } },
-		.spoils = SPOILS_CHECKERS, .met_by = ACTION_SYSFS_SESSION, .met_on = KIND_CTI,
+		.fix = "the CTI driver always takes the lock with interrupts off",
+		.reports = { { REPORT_IRQ_UNSAFE_LOCK, .lock = "*(&drvdata->spinlock*, at: cti_*" },
+			     { REPORT_IRQ_UNSAFE_LOCK, .lock = "*(&drvdata->spinlock*, at: *[[]coresight_cti]" } },
+		.spoils = SPOILS_CHECKERS, .met_by = ACTION_SYSFS_SESSION | ACTION_DEVICE_FILES, .met_on = KIND_CTI,
 	},
 
 	/* Tracers */
@@ -241,7 +242,8 @@ const struct known_bug known_bugs[] = {
 		.name = "unload-leaks",
 		.summary = "a sink that perf has named is not freed when its module is unloaded",
 		.found_in = { "5.10", "6.1", "6.12", "7.3" },
-		.answers = { { OBSERVED_LOST_MEMORY, MOMENT_AFTER_RELOAD, "coresight_register", fits_unloaded_sinks } },
+		.answers = { { OBSERVED_LOST_MEMORY, MOMENT_AFTER_RELOAD, "coresight_register", fits_unloaded_sinks },
+			     { OBSERVED_LOST_MEMORY, MOMENT_AFTER_RELOAD, UNLOADED_CODE, fits_sinks_and_name_lists } },
 	}, {
 		.name = "unload-leaks-name-list",
 		.summary = "a module that is unloaded does not free the list that numbers its devices",

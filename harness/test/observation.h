@@ -35,6 +35,9 @@ enum moment {
 	MOMENT_AFTER_RELOAD,
 };
 
+/* The subject of lost memory whose backtrace leads into a module that has been unloaded. */
+#define UNLOADED_CODE "unloaded_code"
+
 /* One of the devices that an answer is about. */
 struct observed_device {
 	char *id, *module;

@@ -245,6 +245,8 @@ TEST(a_report_in_the_log_is_its_bug)
 	const char *frame = " vfs_write+0x5c4/0xbac";
 
 	check_bug(unsafe_lock("(&drvdata->spinlock#2), at: smb_enable+0x68", frame), "smb-lock-unsafe");
+	check_bug(unsafe_lock("(&drvdata->spinlock), at: enable_show+0x60 [coresight_cti]", frame),
+		  "cti-lock-unsafe");
 	check_bug(unsafe_lock("(&drvdata->spinlock), at: cti_disable+0x74", frame), "cti-lock-unsafe");
 	check_bug(unsafe_lock("(&drvdata->spinlock), at: reset_store+0x74",
 			      " cscfg_csdev_enable_config+0x1/0x2"),
@@ -265,7 +267,7 @@ TEST(a_report_of_the_same_checker_from_another_place_is_a_new_bug)
 {
 	const char *frame = " vfs_write+0x5c4/0xbac", *alarm = "coresight tmc_etf0: timeout";
 
-	check_new_bug(unsafe_lock("(&drvdata->spinlock), at: cti_enable+0x74", frame));
+	check_new_bug(unsafe_lock("(&drvdata->spinlock), at: funnel_enable+0x74 [coresight_funnel]", frame));
 	check_new_bug(unsafe_lock("(&id_map->lock), at: smb_enable+0x68", frame));
 	check_new_bug(use_after_free(" coresight_register+0x598/0x7f0", "eth0: up"));
 	check_new_bug(use_after_free(" cti_add_assoc_to_csdev+0x104/0x2ac", alarm));
@@ -357,8 +359,12 @@ TEST(only_the_known_objects_may_be_lost_in_a_reload)
 	check_bug(after_reload(OBSERVED_LOST_MEMORY, "coresight_register", 4, DEVICES(etf)), "unload-leaks");
 	check_bug(after_reload(OBSERVED_LOST_MEMORY, "coresight_alloc_device_name", 1, DEVICES(funnel)),
 		  "unload-leaks-name-list");
+	check_bug(after_reload(OBSERVED_LOST_MEMORY, UNLOADED_CODE, 6, DEVICES(etf, funnel)), "unload-leaks");
+	check_new_bug(after_reload(OBSERVED_LOST_MEMORY, UNLOADED_CODE, 8, DEVICES(etf, funnel)));
+	check_new_bug(after_reload(OBSERVED_LOST_MEMORY, UNLOADED_CODE, 1,
+				   DEVICES(etf, { .kind = KIND_ETM, .module = "coresight_etm4x" })));
 	check_new_bug(after_reload(OBSERVED_LOST_MEMORY, "tmc_probe", 1, DEVICES(etf)));
-	check_new_bug(after_reload(OBSERVED_LOST_MEMORY, "coresight_register", 5, DEVICES(etf)));
+	check_new_bug(after_reload(OBSERVED_LOST_MEMORY, "coresight_register", 6, DEVICES(etf)));
 	check_new_bug(after_reload(OBSERVED_LOST_MEMORY, "coresight_register", 1, DEVICES(funnel)));
 	check_new_bug(after_reload(OBSERVED_LOST_MEMORY, "coresight_alloc_device_name", 2,
 				   DEVICES(funnel, funnel)));
