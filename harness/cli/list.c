@@ -17,11 +17,11 @@ static int list_main(int argc, char **argv)
 	vec_for(test_case, &cases)
 		if ((int)strlen((*test_case)->name) > width)
 			width = strlen((*test_case)->name);
-	printf("%-*s  %-9s%-9s%s\n", width, "CASE", "RUNS", "PER", "SHOWS THAT");
+	printf("%-*s  %-9s%-11s%s\n", width, "CASE", "RUNS", "PER", "SHOWS THAT");
 	vec_for(test_case, &cases) {
 		autofree char *kinds = disturbances_text((*test_case)->disturbs);
 
-		printf("%-*s  %-9s%-9s%s%s%s%s\n", width, (*test_case)->name,
+		printf("%-*s  %-9s%-11s%s%s%s%s\n", width, (*test_case)->name,
 		       (*test_case)->by_default ? "default" : "--all", (*test_case)->over->name,
 		       (*test_case)->purpose, *kinds ? " (disturbs: " : "", kinds, *kinds ? ")" : "");
 	}
