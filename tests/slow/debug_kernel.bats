@@ -64,3 +64,13 @@ fails_with() {
 	fails_with tmc-etr tmc_etr_setup_perf_buf '/kfree(etr_perf)/d' --sink 20070000-etr failed-allocations
 	expect_contains "$output" "test failed-allocations.20070000-etr.perf, fail at stage balance: the allocations that tmc_"
 }
+
+@test "debug kernel: a new leak in a removal is not taken for the known ones" {
+	fails_with funnel funnel_remove 's/coresight_unregister(drvdata->csdev);/& WARN_ON(!kzalloc(64, GFP_KERNEL));/' reload.coresight_funnel
+	expect_contains "$output" "the allocations that unloaded_code() made and kmemleak finds no pointer to"
+}
+
+@test "debug kernel: a half-built path that keeps more than the known bug does fails" {
+	fails_with core coresight_build_path 's/kfree(path);/& __module_get(sink->dev.parent->driver->owner);/' failed-path
+	expect_contains "$output" "fail at stage balance: the reference count of module coresight_tmc"
+}
