@@ -56,6 +56,7 @@ static json_t *bug_to_json(const struct known_bug *bug, const char *kernel)
 			  "fix", bug->fix, "spoils", spoilage_names[bug->spoils], "seen_by",
 			  witnesses_to_json(bug), "breaches", breaches_to_json(bug));
 
+	json_object_set_new(json, "by_chance", json_boolean(bug->by_chance));
 	if (kernel)
 		json_object_set_new(
 			json, "fixed",
