@@ -241,7 +241,8 @@ kill_decoder() {
 	parent=$!
 	exec 7<pipe
 	head -c 1 <&7 >/dev/null
-	child=$(awk -v parent="$parent" '$4 == parent { print $1 }' /proc/[0-9]*/stat 2>/dev/null || true)
+	# awk itself would stop at the file of a process that has just ended.
+	child=$(cat /proc/[0-9]*/stat 2>/dev/null | awk -v parent="$parent" '$4 == parent { print $1 }')
 	kill "-$signal" "$child"
 	cat <&7 >/dev/null
 	exec 7<&-
