@@ -173,7 +173,8 @@ const struct known_bug known_bugs[] = {
 		.fixed_in = { "7.3" },
 		.fix = "the tracer's own CPU marks it idle, in the call that disables it",
 		.breaches = { { "no-clock", "bus-clock-off", "etm4_cpu_pm_notify" },
-			      { "no-clock", "bus-clock-off", "etm4_cpu_restore" } },
+			      { "no-clock", "bus-clock-off", "etm4_cpu_restore" },
+			      { "left-unlocked", "suspended-while-unlocked", "etm4_cpu_pm_notify" } },
 		.spoils = SPOILS_ROUTE, .met_by = ACTION_REMOTE_SWITCH,
 	}, {
 		.name = "ete-lost-in-idle",
