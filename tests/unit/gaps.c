@@ -83,6 +83,10 @@ TEST(a_known_bug_that_the_baseline_lacks_makes_a_bad_kernel)
 	play(&(struct script){ .steps[1][0].finding = FINDS_KNOWN_BUG }, STATUS_OK);
 	CHECK_EQUAL(run_bisect_status(run.saved), STATUS_OK);
 	json_object_set_new(run.saved, "baseline", diff_runs(baseline, run.saved));
+	/* The scripted bug shows only in some runs, so the baseline may have had it too. */
+	CHECK_EQUAL(run_bisect_status(run.saved), STATUS_OK);
+	CHECK(json_object_del(json_array_get(json_object_get(run.saved, "results"), 1), "by_chance") == 0);
+	json_object_set_new(run.saved, "baseline", diff_runs(baseline, run.saved));
 	CHECK_EQUAL(run_bisect_status(run.saved), STATUS_FAILED);
 }
 
