@@ -49,6 +49,7 @@ setup_file() {
 
 @test "harmless: record keeps its capture when the terminal hangs up" {
 	recall harmless/hang-up
+	expect_contains "$stderr" "are in hang-up.data"
 	[ -s "$files/hang-up.data" ]
 }
 
