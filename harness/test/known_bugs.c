@@ -96,7 +96,10 @@ const struct known_bug known_bugs[] = {
 		.found_in = { "6.12", "7.3" },
 		.absent_from = { "5.10", "6.1" },
 		.reports = { { REPORT_ATOMIC_SLEEP, .call_trace = { "tmc_etr_get_sysfs_buffer", "catu_enable" } },
-			     { REPORT_IRQ_UNSAFE_LOCK, .call_trace = { "tmc_etr_get_sysfs_buffer", "catu_enable" } } },
+			     { REPORT_IRQ_UNSAFE_LOCK, .call_trace = { "tmc_etr_get_sysfs_buffer", "catu_enable" } },
+			     /* If sysfs mode came first, the report comes when perf takes the lock. */
+			     { REPORT_IRQ_UNSAFE_LOCK, .lock = "*(&drvdata->spinlock*, at: catu_enable+*",
+			       .mentions = "tmc_etr_get_sysfs_buffer" } },
 		.spoils = SPOILS_CHECKERS, .met_by = ACTION_SYSFS_SESSION, .met_on = KIND_CATU,
 	}, {
 		.name = "cti-left-enabled",
