@@ -13,6 +13,9 @@
 /* perf frees a session's path in a work item, and runtime PM suspends in another. */
 #define FIRST_PAUSE_MICROSECONDS 5000
 #define LAST_PAUSE_MICROSECONDS 2000000
+#define STM_CLASS_FOLDER "/sys/class/stm"
+#define STM_AWAKE_MICROSECONDS 3000000
+#define STM_POLL_MICROSECONDS 50000
 
 /* The parent's power comes first, since reading a register resumes it. */
 static const struct {
@@ -106,8 +109,28 @@ static json_t *read_once(const struct topology *topology)
 	return state;
 }
 
+static bool an_stm_is_awake(void)
+{
+	name_list names = folder_list(STM_CLASS_FOLDER);
+	bool awake = false;
+
+	vec_for(name, &names) {
+		autofree char *status = attribute_text(STM_CLASS_FOLDER "/%s/power/runtime_status", *name);
+
+		awake |= status && strcmp(status, "active") == 0;
+	}
+	name_list_free(&names);
+	return awake;
+}
+
 json_t *driver_state_read(const struct topology *topology)
 {
+	/* An STM keeps its clocks for two seconds after its last write, which two quick readings would not
+	 * show. */
+	for (useconds_t waited = 0; waited < STM_AWAKE_MICROSECONDS && an_stm_is_awake();
+	     waited += STM_POLL_MICROSECONDS)
+		usleep(STM_POLL_MICROSECONDS);
+
 	json_t *state = read_once(topology);
 
 	for (useconds_t pause = 4 * FIRST_PAUSE_MICROSECONDS; pause < LAST_PAUSE_MICROSECONDS; pause *= 2) {
