@@ -89,11 +89,14 @@ agree_on() {
 # same program, whose interrupts fall elsewhere.
 @test "decode: pipe mode and -z give the calls that perf finds in a plain file, and SPE under -z its samples" {
 	cd "$BATS_FILE_TMPDIR/n2"
-	calls() { grep -E '^ *call +[0-9a-f]+ => +4' | sort -u; }
-	perf script -i tiny.data --symfs "$SAVED/pipe-mode/root" --itrace=Zb -F flags,ip,addr | calls >theirs
-	(($(wc -l <theirs) >= 3))
+	# A call that an interrupt follows at once is flagged as that interrupt, in just one of the recordings.
+	calls() { grep -E '^ *call +[0-9a-f]+ => +4' "$1" | grep -vFf interrupted | sort -u; }
+	perf script -i tiny.data --symfs "$SAVED/pipe-mode/root" --itrace=Zb -F flags,ip,addr >theirs
 	for name in compressed pipe; do
-		"$CSROUTE" decode - --symfs "$SAVED/pipe-mode/root" --format samples -F flags,ip,addr <$name.data | calls | diff - theirs
+		"$CSROUTE" decode - --symfs "$SAVED/pipe-mode/root" --format samples -F flags,ip,addr <$name.data >ours
+		sed -nE 's/.*hw int.*( [0-9a-f]+ =>).*/\1/p' theirs ours >interrupted
+		(($(grep -E '^ *call +[0-9a-f]+ => +4' theirs | sort -u | wc -l) >= 3 && $(calls theirs | wc -l) > 0))
+		diff <(calls ours) <(calls theirs)
 		expect_equal "$("$CSROUTE" decode $name.data --symfs "$SAVED/pipe-mode/root" --format json | jq '.streams[0].instructions')" 5046
 	done
 	diff <(perf script -i "$SAVED/perf-record-z/perf.data" --itrace=M -F comm,ip,addr,dso | awk '{ print $1, $3, $4, $2 }') \
