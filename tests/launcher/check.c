@@ -56,7 +56,7 @@ TEST(a_part_of_the_board_whose_case_has_vanished_fails)
 	vec_push(&board.parts, (struct part){ .path = "/stm", .binding = &stm });
 	review_completeness(&review, &board, ".");
 	CHECK_EQUAL(review.failures.count, 1);
-	CHECK_CONTAINS(review.failures.items[0], "test stm, skip: the board has /stm");
+	CHECK_CONTAINS(review.failures.items[0].line, "test stm, skip: the board has /stm");
 }
 
 TEST(the_summary_names_each_returned_bug_once_and_counts_unwatched_tests)
@@ -64,10 +64,11 @@ TEST(the_summary_names_each_returned_bug_once_and_counts_unwatched_tests)
 	struct check check = { .options = &(struct options){ 0 }, .failed_boards = 1 };
 
 	save("breaches.json", "[{'rule': 'stale-cache', 'returned_bug': 'catu-left-enabled'}]");
-	vec_push(&check.boards, (struct check_board){ .failed = true });
+	vec_push(&check.boards, (struct check_board){ .name = "check-sinks", .failed = true });
 	vec_push(&check.boots,
 		 (struct check_boot){
 			 .name = "check-sinks",
+			 .board = check.boards.items,
 			 .log = "log",
 			 .review = review_of(
 				 NULL,
@@ -75,7 +76,7 @@ TEST(the_summary_names_each_returned_bug_once_and_counts_unwatched_tests)
 				     "{'verdict': 'fail', 'returned_bugs': ['catu-left-enabled', 'other']}"),
 				 STATUS_FAILED) });
 	CHECK(output_open(&check.output, ".", &error));
-	CHECK_EQUAL(summarise(&check), STATUS_FAILED);
+	CHECK_EQUAL(summarise(&check, &(struct addition){ 0 }), STATUS_FAILED);
 
 	const char *summary = attribute_text(SUMMARY_FILE);
 
