@@ -11,6 +11,10 @@ load ../common
 	"$ROOT/build/model/unit" habits.c
 }
 
+@test "model: a device honours the counts and widths that it announces" {
+	"$ROOT/build/model/unit" builds.c
+}
+
 @test "model: each fault harms what crosses it, and nothing else" {
 	"$ROOT/build/model/unit" faults.c
 }
