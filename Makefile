@@ -31,7 +31,7 @@ SOURCES := $(LIBRARY_SOURCES) $(CLI_SOURCES)
 objects = $(patsubst %.c,build/$1/obj/%.o,$2)
 
 # build/packages/NAME stands for the Debian packages in PACKAGES_NAME; use it as an order-only prerequisite.
-PACKAGES_host := gcc libc6-dev libopencsd-dev libelf-dev libfdt-dev libjansson-dev libinih-dev zlib1g-dev libzstd-dev
+PACKAGES_host := gcc libc6-dev libopencsd-dev libelf-dev libdw-dev libfdt-dev libjansson-dev libinih-dev zlib1g-dev libzstd-dev
 PACKAGES_arm64 := $(if $(NATIVE_ARM64),libstdc++-12-dev,\
 	gcc-aarch64-linux-gnu libc6-dev-arm64-cross libstdc++-12-dev-arm64-cross)
 

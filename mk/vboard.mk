@@ -27,7 +27,7 @@ build/host/launcher-unit: $(call objects,host,$(filter-out %/main.c,$(LAUNCHER_S
 	$(wildcard tests/launcher/*.c) tests/unit/unit.c)
 build/host/csroute-vboard build/host/launcher-unit: $(call objects,host,$(wildcard base/*.c))
 	$(call say,LD,$@)
-	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) $^ -lelf -lfdt -ljansson -lz -o $@
+	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) $^ -ldw -lelf -lfdt -ljansson -lz -o $@
 
 $(VBOARD_HOME)/init: $(call objects,arm64,$(wildcard fixtures/vboard/guest/*.c base/*.c))
 	$(call say,LD,$@)

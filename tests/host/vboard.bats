@@ -231,7 +231,7 @@ real_looking_tree() {
 		mkdir "$name.d" && ln -s nowhere "$name.d/$name"
 		refuses "$name.d holds an earlier run's $name" -o "$name.d" -- true
 	done
-	for name in summary.txt functions.txt check-n2 check-juno.log check-stm.expect; do
+	for name in summary.txt functions.txt coverage.info reached.json check-n2 check-juno.log check-stm.expect; do
 		mkdir "$name.d" && echo mine >"$name.d/$name"
 		refuses "$name.d holds an earlier check's $name" --check-drivers -o "$name.d"
 		expect_equal "$(cat "$name.d"/*)" mine
