@@ -51,7 +51,7 @@ _csroute_vboard() {
 	case $previous in
 	--board | --hardware) _csroute_offer "$word" < <(_csroute_first_words "$program" --list-boards) ;;
 	--fault) _csroute_offer "$word" < <(_csroute_first_words "$program" --list-faults | sed 's/$/@/') ;;
-	--kernel) _csroute_offer "$word" <<<$'lts\nnew\nrt\ndebug\n64k\n6.1\n5.10' ;;
+	--kernel) _csroute_offer "$word" <<<$'lts\nnew\nrt\ndebug\nnew-debug\n64k\n6.1\n5.10' ;;
 	*) [[ $word != -* ]] || _csroute_offer "$word" < <(_csroute_options "$program") ;;
 	esac
 	[[ $previous != --fault ]] || compopt -o nospace 2>/dev/null || true

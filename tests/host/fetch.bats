@@ -15,7 +15,10 @@ setup() {
 			echo "linux-source=$VERSION" >root/packages.txt
 		}
 	END
-	printf '#!/bin/sh\ncat "$4" "$5" >"$3/config"\n' >vboard/kernel/make-kernel
+	cat >vboard/kernel/make-kernel <<-'END'
+		#!/bin/sh
+		mkdir "$2" "$3/build" && echo run-command: >"$2/Makefile" && cat "$4" "$5" >"$3/config"
+	END
 	for program in flex bison bc aarch64-linux-gnu-gcc; do
 		ln -s /bin/true "tools/$program"
 	done
@@ -59,6 +62,6 @@ setup() {
 	run -1 vboard/fetch kernel-ltss
 	expect_equal "$output" "csroute-vboard: kernel-ltss: no such part"
 	run -2 "$ROOT/fixtures/vboard/driver-check/build-modules" drivers rt
-	expect_contains "$output" "[lts|new|debug]"
+	expect_contains "$output" "[lts|new|debug|new-debug]"
 	[[ ! -e cache && ! -e drivers ]]
 }
