@@ -18,10 +18,11 @@ csroute-vboard boots an unmodified arm64 kernel under QEMU, on a model of
 CoreSight and SPE hardware built from a device tree, and runs _COMMAND_ there as
 root. With no command it runs *csroute run*.
 
-With *--check-drivers* it boots six small boards, runs every case on each, and
-ends with one verdict on the drivers. _DIR_ gets a folder for each boot, the
-verdict in _summary.txt_, and the driver functions that were and were not
-entered in _functions.txt_.
+With *--check-drivers* it boots several small boards, runs every case on each,
+and ends with one verdict on the drivers. With *--tree* or *--patch* it first
+builds the drivers, and the verdict is relative to the commit before the
+patches. _DIR_ gets a folder for each boot, the verdict in _summary.txt_ and
+_summary.json_, and the lines of the drivers that ran in _coverage.info_.
 
 The first use fetches QEMU, a kernel and busybox from Debian into a cache. That
 needs apt and a network, but not root.
@@ -50,7 +51,8 @@ The command's own, except:
 	The command was never reached. *git bisect run* takes this as "skip".
 
 With *--check-drivers* it is *0* if the drivers passed, and *1* if they did not,
-even if the kernel never booted.
+even if they did not build or the kernel never booted. It is *125* if this
+machine or the base leaves no way to tell.
 
 # ENVIRONMENT
 
@@ -81,10 +83,11 @@ Test your own kernel:
 csroute-vboard --kernel arch/arm64/boot/Image --modules .
 ```
 
-Check the drivers of a kernel tree that has been built:
+Check a series of commits, or a mailbox against Debian's newer kernel:
 
 ```
-csroute-vboard --check-drivers --kernel arch/arm64/boot/Image --modules . -o check
+csroute-vboard --check-drivers --tree ~/linux --range origin/master..HEAD -o check
+csroute-vboard --check-drivers --kernel new --patch series.mbx -o check2
 ```
 
 # SEE ALSO

@@ -6,6 +6,7 @@
 load ../common
 load ../board
 load ../kernel_tree
+load ../results/runs
 
 DRIVERS=drivers/hwtracing/coresight
 
@@ -22,7 +23,7 @@ setup_file() {
 	git init --quiet && git add . && git commit --quiet -m base && git tag base
 	echo more >>Documentation/page
 	add fix $DRIVERS/coresight-etb10.c 's/mask = ~(ETB_FRAME_SIZE_WORDS - 1)/mask = ~(4 * ETB_FRAME_SIZE_WORDS - 1)/'
-	add unreached $DRIVERS/coresight-etb10.c 's/(unsigned long)write_ptr);/&\n\t\tto_read = readl(drvdata->base);/'
+	add unreached $DRIVERS/coresight-etb10.c '/^static unsigned long etb_update/,$ s/(unsigned long)write_ptr);/&\n\t\tto_read = readl(drvdata->base);/'
 	git format-patch --quiet --cover-letter --stdout base | sed 's/$/\r/' >../series.mbx
 	add outside kernel/core.c 's/text/code/'
 	git diff HEAD~ >../outside.diff
@@ -41,6 +42,7 @@ setup_file() {
     no test reached the 1 changed line of code'
 	expect_equal "$(jq -c '[.verdict, .fixed_bugs, [.changed_lines[] | [.file, .ran]]]' "$files/summary.json")" \
 		'["pass",["etb10-splits-frame"],[["'$DRIVERS'/coresight-etb10.c",false],["'$DRIVERS'/coresight-etb10.c",true]]]'
+	conforms summary "$files/summary.json"
 	expect_equal "$(jq '.changed_lines[0].line' "$files/summary.json")" \
 		"$(grep -n 'to_read = readl' "$BATS_FILE_TMPDIR/linux/$DRIVERS/coresight-etb10.c" | cut -d : -f 1)"
 }
