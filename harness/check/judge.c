@@ -272,11 +272,13 @@ void judge_plain(const struct evidence *evidence, struct outcome *outcome)
 	judge_trial(evidence, &(struct trace_spec){ 0 }, outcome);
 }
 
-bool judge_is_inconclusive(const struct evidence *evidence)
+bool judge_is_inconclusive(struct evidence *evidence)
 {
-	struct outcome outcome = { 0 };
-
-	if (!evidence_is_abandoned(evidence))
-		evidence->test_case->judge(evidence, &outcome);
-	return outcome.inconclusive;
+	if (evidence_is_abandoned(evidence))
+		return false;
+	free(evidence->early_outcome);
+	evidence->early_outcome = xcalloc(1, sizeof(*evidence->early_outcome));
+	evidence->trials_judged_early = evidence->trials.count;
+	evidence->test_case->judge(evidence, evidence->early_outcome);
+	return evidence->early_outcome->inconclusive;
 }

@@ -49,6 +49,8 @@ void judge_plain(const struct evidence *evidence, struct outcome *outcome);
 
 /* How many times a record() may lengthen its workload for the next function. */
 #define MAX_LENGTHENINGS 3
-/* Whether the case's judge finds nothing wrong so far, except that the recording is too short to show
- * anything. */
-bool judge_is_inconclusive(const struct evidence *evidence);
+/*
+ * Whether the case's judge finds nothing wrong so far, except that the recording is too short to show
+ * anything. The judge is not asked again unless another trial follows, so record all other facts first.
+ */
+bool judge_is_inconclusive(struct evidence *evidence);

@@ -9,6 +9,8 @@ void verdict_on_recording(const struct evidence *evidence, struct outcome *outco
 		outcome_error(outcome, STAGE_SETUP, "%s", evidence->error);
 	else if (evidence->skip)
 		outcome_skip_as(outcome, evidence->skip_kind, evidence->skip);
+	else if (evidence->early_outcome && evidence->trials_judged_early == evidence->trials.count)
+		*outcome = *evidence->early_outcome;
 	else
 		evidence->test_case->judge(evidence, outcome);
 	vec_for(detail, &evidence->saved_details)

@@ -9,6 +9,7 @@
 #include "harness/test/observation.h"
 #include "results/results.h"
 
+struct outcome;
 struct test_case;
 
 #define MAIN_TRIAL "main"
@@ -160,6 +161,11 @@ struct evidence {
 	void *own_facts; /* all zero at first; see CASE_FACTS() */
 
 	VEC(struct attachment) files;
+
+	/* What the judge said while the case was recording, when there were so many trials. It is not saved.
+	 */
+	struct outcome *early_outcome;
+	size_t trials_judged_early;
 };
 
 struct evidence *evidence_create(const struct test_case *test_case);

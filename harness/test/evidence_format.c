@@ -178,6 +178,7 @@ void evidence_free(struct evidence *evidence)
 	facts_release(&observations_table, evidence);
 	free(evidence->own_facts);
 	free(evidence->damage);
+	free(evidence->early_outcome);
 	free(evidence);
 }
 
