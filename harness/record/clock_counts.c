@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "harness/record/clock_counts.h"
 
+#include <libgen.h>
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "base/text.h"
@@ -17,11 +20,11 @@ static json_t *read_parents(const struct topology *topology)
 	json_t *names = json_object();
 
 	vec_for(device, &topology->devices) {
-		autofree char *link = xasprintf(DEVICE_FOLDER "/%s/..", (*device)->name);
-		autofree char *parent = realpath(link, NULL);
+		autofree char *link = xasprintf(DEVICE_FOLDER "/%s", (*device)->name);
+		char target[PATH_MAX] = "";
 
-		if (parent)
-			json_object_set_new(names, basename(parent),
+		if (readlink(link, target, sizeof(target) - 1) > 0)
+			json_object_set_new(names, basename(dirname(target)),
 					    json_integer((json_int_t)(*device)->index));
 	}
 	return names;

@@ -17,6 +17,9 @@
 #define STM_AWAKE_MICROSECONDS 3000000
 #define STM_POLL_MICROSECONDS 50000
 
+/* In microseconds. What has not settled after the first few is mostly there to stay. */
+static const useconds_t settling_pauses[] = { FIRST_PAUSE_MICROSECONDS, 30000, 300000, 2250000 };
+
 /* The parent's power comes first, since reading a register resumes it. */
 static const struct {
 	const char *name;
@@ -52,14 +55,15 @@ static char *count_entries(name_list entries)
 
 static void read_device(json_t *state, const struct device *device)
 {
-	autofree char *connections = device_path(device, "connections");
+	autofree char *connections = device_path(device, "connections"), *path = device_path(device, ".");
+	int folder = folder_open("%s", path);
 
 	for (size_t i = 0; i < ARRAY_SIZE(device_files); i++)
 		put(state, device_files[i].kind, device->id,
 		    xasprintf("%s of %s", basename(device_files[i].name), device->id),
-		    device_text(device, device_files[i].name));
+		    attribute_text_at(folder, device_files[i].name));
 	/* The rest of the register is the hold time, which the first session sets. */
-	if (device_has(device, "funnel_ctrl"))
+	if (faccessat(folder, "funnel_ctrl", F_OK, 0) == 0)
 		put(state, OBSERVED_OTHER, device->id, xasprintf("the open ports of %s", device->id),
 		    xasprintf("%#x", (uint8_t)device_number(device, "funnel_ctrl")));
 	put(state, OBSERVED_CONNECTION_FILES, device->id,
@@ -67,6 +71,7 @@ static void read_device(json_t *state, const struct device *device)
 	    count_entries(folder_list("%s", connections)));
 	put(state, OBSERVED_OTHER, device->id, xasprintf("the file of %s in /dev", device->id),
 	    xstrdup(path_exists("/dev/%s", device->name) ? "there" : "absent"));
+	close(folder);
 }
 
 bool module_is_trace_driver(const char *name)
@@ -186,9 +191,8 @@ void driver_state_observe(const struct occasion *occasion, json_t *before, struc
 	const char *what;
 	json_t *part;
 
-	for (useconds_t pause = FIRST_PAUSE_MICROSECONDS;
-	     !json_equal(now, before) && pause < LAST_PAUSE_MICROSECONDS; pause *= 2) {
-		usleep(pause);
+	for (size_t i = 0; i < ARRAY_SIZE(settling_pauses) && !json_equal(now, before); i++) {
+		usleep(settling_pauses[i]);
 		json_decref(now);
 		now = read_once(topology);
 	}
