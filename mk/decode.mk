@@ -11,7 +11,7 @@ build/host/make-encodings: $(call objects,host,$(LIBRARY_SOURCES) \
 	$(call say,LD,$@)
 	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
 
-CAPTURE_TEST_SOURCES := tests/captures/encoder.c tests/captures/digest.c
+CAPTURE_TEST_SOURCES := $(addprefix tests/captures/,encoder.c digest.c random_trace.c random_sink.c packet_writer.c)
 build/sanitized/unit: $(call objects,sanitized,$(CAPTURE_TEST_SOURCES))
 
 test-tools: build/host/make-encodings

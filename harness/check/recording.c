@@ -166,9 +166,11 @@ bool recording_decode(const struct recording *recording, size_t lane, const stru
 	struct pass pass = { recording, visitor };
 	/* The predictor is a stricter judge of the program than OpenCSD's checks, and the same in every
 	 * version. */
-	struct etm_client client = {
-		.read_code = read_code, .element = forward, .context = &pass, .trust_program = true
-	};
+	struct etm_client client = { .read_code = read_code,
+				     .element = forward,
+				     .context = &pass,
+				     .trust_program = true,
+				     .code_is_fixed = true };
 	const struct tracer *current = NULL;
 	struct etm_decoder *decoder = NULL;
 

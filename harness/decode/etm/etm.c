@@ -24,7 +24,7 @@ static uint32_t on_read(const void *context, const ocsd_vaddr_t address, const o
 static ocsd_err_t build_tree(struct etm_decoder *decoder)
 {
 	bool follows_code = decoder->client.read_code;
-	bool relays = follows_code && quirks_need_relay(&decoder->tracer);
+	bool relays = follows_code && quirks_need_relay(&decoder->quirks);
 	int decoding = OCSD_CREATE_FLG_FULL_DECODER | !decoder->client.trust_program * PROGRAM_CHECKS;
 	ocsd_err_t failure;
 
@@ -32,16 +32,13 @@ static ocsd_err_t build_tree(struct etm_decoder *decoder)
 	failure = protocol_open_tree(&decoder->tree, &decoder->tracer,
 				     follows_code && !relays ? decoding : OCSD_CREATE_FLG_PACKET_PROC,
 				     decoder_on_packet, decoder);
-	if (!failure && relays)
-		failure = quirks_open_relay(&decoder->quirks, decoding);
 	if (failure || !follows_code)
 		return failure;
-
-	dcd_tree_handle_t tree = relays ? decoder->quirks.relay : decoder->tree;
-
-	return ocsd_dt_set_gen_elem_outfn(tree, decoder_on_element, decoder)
-		       ?: ocsd_dt_add_callback_mem_acc(tree, 0, UINT64_MAX, OCSD_MEM_SPACE_ANY, on_read,
-						       decoder);
+	failure = relays ? quirks_open_relay(&decoder->quirks, decoding, decoder_on_element, decoder)
+			 : ocsd_dt_set_gen_elem_outfn(decoder->tree, decoder_on_element, decoder);
+	return failure
+		       ?: ocsd_dt_add_callback_mem_acc(relays ? decoder->quirks.relay : decoder->tree, 0,
+						       UINT64_MAX, OCSD_MEM_SPACE_ANY, on_read, decoder);
 }
 
 struct etm_decoder *etm_decoder_open(const struct tracer *tracer, bool formatted,
@@ -53,6 +50,7 @@ struct etm_decoder *etm_decoder_open(const struct tracer *tracer, bool formatted
 	*decoder = (struct etm_decoder){ .tracer = *tracer, .client = *client, .formatted = formatted };
 	decoder->quirks.tracer = &decoder->tracer;
 	decoder->quirks.counts_as_perf = client->counts_as_perf;
+	decoder->quirks.code_is_fixed = client->code_is_fixed;
 	pthread_mutex_lock(&opencsd_lock);
 
 	ocsd_err_t failure = build_tree(decoder);

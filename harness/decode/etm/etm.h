@@ -101,6 +101,9 @@ struct etm_client {
 	void (*packet)(void *context, const struct etm_packet *packet);
 	/* Leaves out the checks with which OpenCSD 1.5.4 and later stop at a program that does not fit. */
 	bool trust_program;
+	/* read_code always gives the same bytes for an address, so ranges may be cached. Needs trust_program.
+	 */
+	bool code_is_fixed;
 	/* Ignores the commits in cycle count packets, as OpenCSD does, and so loses the end of such trace. */
 	bool counts_as_perf;
 };

@@ -5,7 +5,8 @@
  *
  * Speculation and the return stack need packets held back and added. A second tree, the relay, then does the
  * decoding, set up for a trace unit that has neither. It gets committed packets only, and the address of
- * every return. Each packet rides on a dummy one, which the relay's monitor overwrites.
+ * every return. Each packet rides on a dummy one, which the relay's monitor overwrites. The cache of ranges
+ * needs the relay too.
  */
 #include "harness/decode/etm/quirks.h"
 
@@ -43,9 +44,15 @@ const char *__lsan_default_options(void)
 
 #define COMPLAIN(quirks, ...) snprintf((quirks)->complaint, sizeof((quirks)->complaint), __VA_ARGS__)
 
-bool quirks_need_relay(const struct tracer *tracer)
+static bool must_hold_packets(const struct tracer *tracer)
 {
-	return !protocol_is_32_bit(tracer->protocol) && (tracer->idr8 || tracer->config & TRCCONFIGR_RS);
+	return tracer->idr8 || tracer->config & TRCCONFIGR_RS;
+}
+
+bool quirks_need_relay(const struct quirks *quirks)
+{
+	return !protocol_is_32_bit(quirks->tracer->protocol) &&
+	       (must_hold_packets(quirks->tracer) || quirks->code_is_fixed);
 }
 
 static void overwrite_dummy(const void *context, const ocsd_datapath_op_t operation,
@@ -56,37 +63,22 @@ static void overwrite_dummy(const void *context, const ocsd_datapath_op_t operat
 		*(ocsd_etmv4_i_pkt *)packet = *((const struct quirks *)context)->relayed;
 }
 
-ocsd_err_t quirks_open_relay(struct quirks *quirks, int flags)
-{
-	struct tracer plain = *quirks->tracer;
-
-	plain.idr8 = 0;
-	plain.config &= ~TRCCONFIGR_RS;
-	return protocol_open_tree(&quirks->relay, &plain, flags, overwrite_dummy, quirks);
-}
-
-void quirks_close(struct quirks *quirks)
-{
-	if (quirks->relay)
-		ocsd_destroy_dcd_tree(quirks->relay);
-	vec_free(&quirks->speculation.held);
-}
-
 void quirks_operate(struct quirks *quirks, ocsd_datapath_op_t operation, ocsd_trc_index_t index)
 {
+	if (quirks->cache)
+		range_cache_lose_place(quirks->cache);
 	if (quirks->relay)
 		ocsd_dt_process_data(quirks->relay, operation, index, 0, NULL, NULL);
 	quirks->relay_in_sync &= operation != OCSD_OP_RESET;
 }
 
-static void relay(struct quirks *quirks, const ocsd_etmv4_i_pkt *packet, ocsd_trc_index_t index)
+static bool send_on_dummy(void *context, const ocsd_etmv4_i_pkt *packet, ocsd_trc_index_t index)
 {
 	static const uint8_t async[] = { [11] = 0x80 }, trace_on[] = { ETM4_PKT_I_TRACE_ON };
+	struct quirks *quirks = context;
 	bool in_sync = quirks->relay_in_sync;
 	uint32_t used;
 
-	if (!quirks->relay)
-		return;
 	quirks->relayed = packet;
 	quirks->relay_in_sync = true;
 	if (OCSD_DATA_RESP_IS_FATAL(ocsd_dt_process_data(quirks->relay, OCSD_OP_DATA, index,
@@ -95,6 +87,40 @@ static void relay(struct quirks *quirks, const ocsd_etmv4_i_pkt *packet, ocsd_tr
 		quirks_operate(quirks, OCSD_OP_RESET, index);
 		COMPLAIN(quirks, CANNOT_FOLLOW);
 	}
+	return quirks->relay_in_sync;
+}
+
+static void relay(struct quirks *quirks, const ocsd_etmv4_i_pkt *packet, ocsd_trc_index_t index)
+{
+	if (quirks->cache)
+		range_cache_take_packet(quirks->cache, packet, index);
+	else if (quirks->relay)
+		send_on_dummy(quirks, packet, index);
+}
+
+ocsd_err_t quirks_open_relay(struct quirks *quirks, int flags, FnTraceElemIn receive, const void *receiver)
+{
+	struct tracer plain = *quirks->tracer;
+
+	plain.idr8 = 0;
+	plain.config &= ~TRCCONFIGR_RS;
+	quirks->holds_packets = must_hold_packets(quirks->tracer);
+	if (quirks->code_is_fixed) {
+		quirks->cache = range_cache_create(
+			(struct range_cache_ends){ send_on_dummy, quirks, receive, receiver });
+		receive = range_cache_take_element;
+		receiver = quirks->cache;
+	}
+	return protocol_open_tree(&quirks->relay, &plain, flags, overwrite_dummy, quirks)
+		       ?: ocsd_dt_set_gen_elem_outfn(quirks->relay, receive, receiver);
+}
+
+void quirks_close(struct quirks *quirks)
+{
+	if (quirks->relay)
+		ocsd_destroy_dcd_tree(quirks->relay);
+	free(quirks->cache);
+	vec_free(&quirks->speculation.held);
 }
 
 /*
@@ -196,7 +222,7 @@ static inline void take_committed(struct quirks *quirks, ocsd_etmv4_i_pkt *packe
 	quirks->since_p0 = role == ROLE_ATOM || role == ROLE_OTHER_P0 ? 0 : quirks->since_p0 + 1;
 	if (quirks->since_p0 > WAITING_LIMIT)
 		COMPLAIN(quirks, "more than %d packets in a row trace no instruction", WAITING_LIMIT);
-	if (!quirks->relay)
+	if (!quirks->holds_packets)
 		return;
 	if (quirks->tracer->config & TRCCONFIGR_RS)
 		follow_return_stack(quirks, packet, role, index);
@@ -338,7 +364,7 @@ const char *quirks_admit(struct quirks *quirks, ocsd_etmv4_i_pkt *packet, ocsd_t
 	await_exception_address(quirks, packet, role);
 	if (packet->type == ETM4_PKT_I_DISCARD)
 		discard(quirks, packet);
-	if (!*quirks->complaint && (quirks->relay || speculates)) {
+	if (!*quirks->complaint && (quirks->holds_packets || speculates)) {
 		if (role != ROLE_NONE)
 			hold(quirks, packet, role, index);
 		else if (!speculates)
@@ -348,6 +374,8 @@ const char *quirks_admit(struct quirks *quirks, ocsd_etmv4_i_pkt *packet, ocsd_t
 	} else if (role != ROLE_NONE) {
 		take_committed(quirks, packet, role, index);
 	}
+	if (!quirks->holds_packets && !*quirks->complaint)
+		relay(quirks, packet, index);
 	if (!*quirks->complaint)
 		return NULL;
 	packet->type = ETM4_PKT_I_BAD_SEQUENCE;

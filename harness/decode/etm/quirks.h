@@ -6,6 +6,7 @@
 #pragma once
 
 #include "harness/decode/etm/etm.h"
+#include "harness/decode/etm/range_cache.h"
 #include "harness/decode/etm/speculation.h"
 
 #define RETURN_STACK_DEPTH 16 /* a trace unit has at most 15 entries */
@@ -25,11 +26,13 @@ struct return_stack {
 struct quirks {
 	/* From the caller, who leaves the rest zero. */
 	const struct tracer *tracer;
-	bool counts_as_perf; /* as in struct etm_client */
+	bool counts_as_perf, code_is_fixed; /* as in struct etm_client */
 
 	dcd_tree_handle_t relay; /* NULL if the parser feeds the decoder of its own tree */
 	const ocsd_etmv4_i_pkt *relayed;
 	bool relay_in_sync;
+	bool holds_packets; /* until they are committed; not if the relay is there only for the cache */
+	struct range_cache *cache; /* may be NULL */
 
 	struct speculation speculation;
 	struct return_stack returns;
@@ -41,8 +44,8 @@ struct quirks {
 };
 
 /* Whether the decoder needs a tree apart from the parser's, which quirks_open_relay() then makes. */
-bool quirks_need_relay(const struct tracer *tracer);
-ocsd_err_t quirks_open_relay(struct quirks *quirks, int flags);
+bool quirks_need_relay(const struct quirks *quirks);
+ocsd_err_t quirks_open_relay(struct quirks *quirks, int flags, FnTraceElemIn receive, const void *receiver);
 void quirks_close(struct quirks *quirks);
 
 /* Goes with each OCSD_OP_RESET or OCSD_OP_EOT that the parser gets. */
