@@ -2,48 +2,9 @@
 /* The drivers all forbid unbinding through sysfs, so unloading a module is the one way to remove a device. */
 #include "harness/harness.h"
 
-#define SPE_MODULE "arm_spe_pmu"
-
-static bool route_needs(const struct route *route, const char *module)
-{
-	bool needs = module_drives(module, route->source) || module_drives(module, route->sink);
-
-	vec_for(link, &route->links)
-		needs |= module_drives(module, (*link)->to);
-	return needs || (sink_has_catu(route->sink) && strcmp(module, "coresight_catu") == 0);
-}
-
-static void add_module(const struct scope *scope, const char *module, test_list *tests)
-{
-	const struct route *chosen = scope->usable.items[0];
-
-	vec_for(test, tests)
-		if (strcmp(test->unit, module) == 0)
-			return;
-	vec_for(route, &scope->usable)
-		if (route_needs(*route, module) && !route_needs(chosen, module))
-			chosen = *route;
-
-	struct test test = test_on_route(chosen, xstrdup(module));
-
-	test.unit = module;
-	vec_push(tests, test);
-}
-
-static void list_modules(const struct scope *scope, test_list *tests)
-{
-	if (!scope->usable.count)
-		return;
-	vec_for(device, &scope->topology->devices)
-		if (module_of(*device))
-			add_module(scope, module_of(*device), tests);
-	if (scope->topology->spe.count)
-		add_module(scope, SPE_MODULE, tests);
-	add_module(scope, CORE_MODULE, tests);
-}
-
 /* A test's unit is the module's name. */
-static const struct subject each_module = { "module", &etm_source, list_modules, .needs_other_cpus = true };
+static const struct subject each_module = { "module", &etm_source, unloading_list_modules,
+					    .needs_other_cpus = true };
 
 struct attempt {
 	const char *module;
@@ -60,21 +21,6 @@ static void observe_pinned(void *context)
 		     module_references(attempt->module) > attempt->idle_references ? "pinned"
 										   : "free to unload",
 		     "module %s during a session that needs it", attempt->module);
-}
-
-/* Those that depend on it go first. */
-static bool unload(const char *module, name_list *unloaded, struct evidence *evidence)
-{
-	name_list holders = folder_list("/sys/module/%s/holders", module);
-	bool done = true;
-
-	vec_for(holder, &holders)
-		done = done &&
-		       (!path_exists("/sys/module/%s", *holder) || unload(*holder, unloaded, evidence));
-	name_list_free(&holders);
-	vec_push(unloaded, xstrdup(module));
-	return done &&
-	       observe_errno(evidence, 0, module_unload(module, evidence), "unloading %s while idle", module);
 }
 
 static void observe_removal(const struct test *test, struct evidence *evidence)
@@ -104,19 +50,13 @@ static void offline_another_cpu(const struct test *test)
 
 static bool reload_module(const struct test *test, name_list *unloaded, struct evidence *evidence)
 {
-	struct error error;
-
 	if (!module_note_settings(test->topology, test->unit, evidence))
 		return false;
 	if (strcmp(test->unit, CORE_MODULE) == 0)
 		offline_another_cpu(test);
-	if (unload(test->unit, unloaded, evidence))
+	if (unloading_run(test->unit, unloaded, evidence))
 		observe_removal(test, evidence);
-
-	bool is_back = undo_all(&error) && topology_refresh(test->topology, "/sys", &error);
-
-	return observe_text(evidence, "as before", is_back ? "as before" : error.text,
-			    "the devices and their links after loading %s again", (const char *)test->unit);
+	return unloading_undo(test->topology, test->unit, evidence);
 }
 
 static void trace_again(const struct test *test, struct evidence *evidence)
@@ -131,23 +71,10 @@ static void trace_again(const struct test *test, struct evidence *evidence)
 	trial_record_plain(test, evidence);
 }
 
-static bool can_reload(const struct test *test, struct evidence *evidence)
-{
-	const char *module = test->unit;
-
-	if (!module_can_come_back(test->topology, module, evidence))
-		return false;
-	/* Its claim tag would stay set, and no route that needs it could start before the next boot. */
-	if ((strcmp(module, CTI_MODULE) == 0 || strcmp(module, CORE_MODULE) == 0) &&
-	    ctis_enabled(test->topology))
-		return evidence_needs(evidence,
-				      "a CTI is enabled, by its user or by the known bug cti-left-enabled");
-	return true;
-}
-
 static void record(const struct test *test, struct evidence *evidence)
 {
-	if (!can_reload(test, evidence) || !sysfs_is_idle(test->topology, evidence))
+	if (!unloading_is_safe(test->topology, test->unit, evidence) ||
+	    !sysfs_is_idle(test->topology, evidence))
 		return;
 
 	json_auto_t *before = driver_state_read(test->topology);
@@ -156,7 +83,7 @@ static void record(const struct test *test, struct evidence *evidence)
 
 	trial.after_burst = observe_pinned;
 	trial.context = &attempt;
-	if (route_needs(test->route, test->unit)) {
+	if (route_needs_module(test->route, test->unit)) {
 		trial_run(&trial, evidence);
 		driver_state_observe(&(struct occasion){ .test = test, .moment = MOMENT_AFTER_SESSIONS },
 				     before, evidence);
@@ -164,7 +91,7 @@ static void record(const struct test *test, struct evidence *evidence)
 
 	autofree char *lost_before = lost_objects_list();
 	name_list unloaded = { 0 };
-	const struct occasion afterwards = { test, MOMENT_AFTER_RELOAD, &unloaded };
+	const struct occasion afterwards = { test, MOMENT_AFTER_RELOAD, .unloaded = &unloaded };
 
 	if (reload_module(test, &unloaded, evidence)) {
 		driver_state_observe(&afterwards, before, evidence);

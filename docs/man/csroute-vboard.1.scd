@@ -12,6 +12,8 @@ csroute-vboard - run Linux's trace drivers on a virtual Arm board
 
 *csroute-vboard* *--check-drivers* [_OPTION_]... *-o* _DIR_
 
+*csroute-vboard* *--replay* _FILE_ [_OPTION_]...
+
 # DESCRIPTION
 
 csroute-vboard boots an unmodified arm64 kernel under QEMU, on a model of
@@ -23,6 +25,9 @@ and ends with one verdict on the drivers. With *--tree* or *--patch* it first
 builds the drivers, and the verdict is relative to the commit before the
 patches. _DIR_ gets a folder for each boot, the verdict in _summary.txt_ and
 _summary.json_, and the lines of the drivers that ran in _coverage.info_.
+
+*--explore* then goes on with drawn boards and injected failures. It saves each
+finding in _DIR_/explore as a short text file, which *--replay* boots again.
 
 The first use fetches QEMU, a kernel and busybox from Debian into a cache. That
 needs apt and a network, but not root.
@@ -52,7 +57,8 @@ The command's own, except:
 
 With *--check-drivers* it is *0* if the drivers passed, and *1* if they did not,
 even if they did not build or the kernel never booted. It is *125* if this
-machine or the base leaves no way to tell.
+machine or the base leaves no way to tell. With *--replay* it is *1* if the
+experiment fails, and *125* if every test of it skipped.
 
 # ENVIRONMENT
 

@@ -115,7 +115,9 @@ static struct alarms find_alarms(const struct log_facts *log, const struct outco
 			continue;
 		if (log_line_is_oops(line))
 			alarms.oops = alarms.oops ?: line;
-		if (log_line_is_oops(line) || is_driver_warning(line))
+		if (log_line_is_oops(line) ||
+		    (outcome->provokes_errors ? text_starts_with(line->text, WARN_START)
+					      : is_driver_warning(line)))
 			alarms.first = alarms.first ?: line;
 	}
 	return alarms;

@@ -31,6 +31,18 @@ static json_t *witnesses_to_json(const struct known_bug *bug)
 		json_array_append_new(list, json_string("kernel-log"));
 	if (bug->breaches->rule)
 		json_array_append_new(list, json_string("model"));
+	if (bug->findings->line)
+		json_array_append_new(list, json_string("exploring"));
+	return list;
+}
+
+static json_t *findings_to_json(const struct known_bug *bug)
+{
+	json_t *list = json_array();
+
+	for (size_t i = 0; i < MAX_SIGNATURES && bug->findings[i].line; i++)
+		json_array_append_new(list, json_pack("{s:s, s:s}", "line", bug->findings[i].line, "failure",
+						      bug->findings[i].failure));
 	return list;
 }
 
@@ -56,6 +68,7 @@ static json_t *bug_to_json(const struct known_bug *bug, const char *kernel)
 			  "fix", bug->fix, "spoils", spoilage_names[bug->spoils], "seen_by",
 			  witnesses_to_json(bug), "breaches", breaches_to_json(bug));
 
+	json_object_set_new(json, "findings", findings_to_json(bug));
 	json_object_set_new(json, "by_chance", json_boolean(bug->by_chance));
 	if (kernel)
 		json_object_set_new(

@@ -153,10 +153,12 @@ static void add_users_of_clock(const struct occasion *occasion, struct observati
 {
 	clock_list clocks = clocks_read(occasion->test->topology);
 
-	vec_for(clock, &clocks)
-		if (strcmp(clock->name, key->subject) == 0)
-			vec_for(user, &clock->users)
-				occasion_add_device(occasion, user->device, user->role, key);
+	/* A device counts once for each of its lives. */
+	for (unsigned life = 0; life <= occasion->further_reloads; life++)
+		vec_for(clock, &clocks)
+			if (strcmp(clock->name, key->subject) == 0)
+				vec_for(user, &clock->users)
+					occasion_add_device(occasion, user->device, user->role, key);
 	clocks_free(&clocks);
 }
 

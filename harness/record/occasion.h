@@ -8,6 +8,7 @@ struct occasion {
 	const struct test *test;
 	enum moment moment;
 	const name_list *unloaded; /* optional: the modules that have been unloaded and loaded again */
+	unsigned further_reloads;  /* of those modules, after the first */
 };
 
 /* Such as "after the reload". */

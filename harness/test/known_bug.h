@@ -53,6 +53,13 @@ struct breach_signature {
 	const char *device;   /* optional: a shell pattern for its node in the device tree */
 };
 
+/* A failure in an experiment of `csroute-vboard --explore`, which matches these. Both are extended shell
+ * patterns. */
+struct finding_signature {
+	const char *line;    /* of the experiment */
+	const char *failure; /* as the check prints it */
+};
+
 /* What later tests lose, from the least to the most. */
 enum spoilage {
 	SPOILS_NOTHING,
@@ -88,6 +95,7 @@ struct known_bug {
 	struct answer_signature answers[MAX_SIGNATURES];
 	struct report_signature reports[MAX_SIGNATURES];
 	struct breach_signature breaches[MAX_SIGNATURES];
+	struct finding_signature findings[MAX_SIGNATURES];
 
 	enum spoilage spoils;
 	unsigned met_by; /* if it spoils, or could make a kernel panic: any of these actions meets it */

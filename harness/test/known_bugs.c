@@ -188,6 +188,12 @@ const struct known_bug known_bugs[] = {
 		.fix = "coresight: ete: Always save state on power down",
 		.breaches = { { "context-lost", "tracer-running-in-idle" } },
 	}, {
+		.name = "tracer-runs-after-timeout",
+		.summary = "a tracer that is slow to start stays enabled and claimed, though its session is refused",
+		.found_in = { "6.12", "7.3" },
+		.findings = { { "fail wait* in etm4_enable_@(trace_unit|hw) during !(idle.*) *",
+				"@(rule @(back-pressure|no-clock|context-lost|left-claimed|power-request)*|test * at stage @(start|balance)*)" } },
+	}, {
 		.name = "absent-comparator-written",
 		.summary = "the ETM driver writes TRCSSPCICR0 on a tracer that has no PE comparator inputs",
 		.found_in = { "5.10" },
@@ -227,7 +233,22 @@ const struct known_bug known_bugs[] = {
 			     { OBSERVED_CLOCK_COUNT, MOMENT_AFTER_FAILED_PATH, .fits = fits_clocks_of_route },
 			     { OBSERVED_HELD_MEMORY, MOMENT_AFTER_FAILED_PATH, "_coresight_build_path", fits_lost_nodes },
 			     { OBSERVED_LOST_MEMORY, MOMENT_AFTER_FAILED_PATH, "_coresight_build_path", fits_lost_nodes } },
+		.findings = { { "fail @(kmalloc in _coresight_build_path|try_module_get* in @(coresight_get_ref|_coresight_build_path)) *",
+				"test * at stage balance: @(the enable count of|the reference count of|runtime_usage of|*_coresight_build_path)*" } },
 		.spoils = SPOILS_UNLOADING, .met_by = ACTION_FAILED_PATH,
+	}, {
+		.name = "failed-resume-ignored",
+		.summary = "a device whose clock does not start is used all the same",
+		.found_in = { "6.12", "7.3" },
+		.findings = { { "fail clk_@(prepare|enable)* in *_runtime_resume *",
+				"@(rule @(no-clock|left-claimed|left-unlocked)*|test * at stage @(balance|kernel-log)*)" } },
+	}, {
+		.name = "failed-restore-disables-twice",
+		.summary = "links that cannot be enabled again after an idle state are disabled twice, and stay broken",
+		.found_in = { "7.3" },
+		.absent_from = { "5.10", "6.1", "6.12" },
+		.findings = { { "fail @(claim*|wait* in tmc_wait_for_tmcready) *during idle.*",
+				"@(rule @(context-lost|left-unlocked|back-pressure|no-clock|not-*|unclaimed)*|test * at stage @(start|data|balance|kernel-log)*)" } },
 	}, {
 		.name = "atclk-never-enabled",
 		.summary = "the TMC, CATU and ETM drivers start a device without enabling its trace clock",

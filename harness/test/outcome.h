@@ -41,6 +41,7 @@ struct outcome {
 
 	/* Part of an error message that the test asks for, and that is therefore no alarm. */
 	const char *provoked_line;
+	bool provokes_errors; /* so a driver may log any, though it may not WARN() */
 
 	struct stage_set unchecked;
 	enum skip_kind unchecked_kinds[STAGES];
