@@ -29,6 +29,13 @@ build/host/csroute-vboard build/host/launcher-unit: $(call objects,host,$(wildca
 	$(call say,LD,$@)
 	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) $^ -ldw -lelf -lfdt -ljansson -lz -o $@
 
+# For the launcher's unit tests, an object that passes for a module with DWARF.
+test-tools: build/host/sample/coresight.ko
+build/host/sample/coresight.ko: tests/launcher/sample/driver.c | build/packages/arm64
+	$(call say,CC,$@)
+	$(Q)install -D -m 644 $< $(@D)/driver.c
+	$(Q)$(CROSS_COMPILE)gcc -O2 -g -c $< -o $@
+
 $(VBOARD_HOME)/init: $(call objects,arm64,$(wildcard fixtures/vboard/guest/*.c base/*.c))
 	$(call say,LD,$@)
 	$(Q)mkdir -p $(@D)

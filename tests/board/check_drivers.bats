@@ -35,6 +35,8 @@ setup_file() {
 	)"
 	expect_equal "$(awk '$1 == "all" { print $2, $4 }' <<<"$output")" \
 		"$(grep -c ^entered "$files/functions.txt") $(wc -l <"$files/functions.txt")"
+	expect_contains "$output" "Lines run: not counted, because the modules have no DWARF"
+	[[ ! -e $files/coverage.info ]]
 }
 
 @test "check-drivers: the verdict names a test that failed, and a device that has no test because it never probed" {

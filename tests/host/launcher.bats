@@ -17,6 +17,10 @@ UNIT=$ROOT/build/host/launcher-unit
 	"$UNIT" check.c
 }
 
+@test "launcher: marks of instructions become lines, for the whole check and for each test" {
+	"$UNIT" lines.c
+}
+
 # A .c file and its header count as one.
 @test "launcher: no files include each other in a circle" {
 	local edges
