@@ -2,7 +2,7 @@
 # Tests, lint and benchmarks. Other files add what their tests need to test-tools and board-tools.
 .PHONY: test test-quick test-slow soak boards faults bench test-tools board-tools bench-tools lint lint-format lint-layers lint-shell format
 
-PACKAGES_test := bats git jq linux-perf
+PACKAGES_test := bats git jq linux-perf gdb-multiarch
 # To build the debug kernel and the one with 64 KiB pages.
 PACKAGES_kernel := flex bison bc
 PACKAGES_lint := clang-format clang-tidy shellcheck

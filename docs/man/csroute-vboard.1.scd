@@ -96,6 +96,18 @@ csroute-vboard --check-drivers --tree ~/linux --range origin/master..HEAD -o che
 csroute-vboard --check-drivers --kernel new --patch series.mbx -o check2
 ```
 
+Get a shell on the board's serial console, which Ctrl-] ends:
+
+```
+csroute-vboard --board n2 --shell
+```
+
+Debug a driver in gdb-multiarch, and list what it does to the registers:
+
+```
+csroute-vboard --modules . --gdb --log-registers registers.txt route --cpu 0
+```
+
 # SEE ALSO
 
 *csroute*(1)

@@ -96,6 +96,7 @@ check_listing() {
 	expect_equal "$status" 1
 	expect_equal "$(jq -r '.[] | "\(.rule) \(.device) \(.function)"' "$files/breaches.json")" \
 		"bus-lockup /bus/etb@10000 coresight_simple_show32"
+	expect_contains "$(<"$files/console.log")" "Booting Linux"
 }
 
 @test "model: six tracers at Juno's speed overflow their bus, and pass once csroute has slowed them" {

@@ -224,6 +224,18 @@ real_looking_tree() {
 	[[ ! -e out ]]
 }
 
+@test "vboard: the aids for debugging refuse what they cannot do, and the log replaces no input" {
+	"$ROOT/fixtures/vboard/fetch" kernel-lts >/dev/null
+	"$ROOT/fixtures/vboard/fetch" busybox >/dev/null
+	refuses "--shell is for one boot" --check-drivers --shell -o out
+	refuses "--gdb does not go with --save-tree" --gdb --save-tree tree
+	refuses "'route' is for csroute run, which --shell does not start" --shell route
+	echo mine >input
+	refuses "input: is also the input" --copy input --log-registers input -- true
+	refuses "nowhere/log: No such file" --log-registers nowhere/log -- true
+	expect_equal "$(<input)" mine
+}
+
 @test "vboard: a folder with an earlier verdict's files is refused before anything is fetched" {
 	local name
 	export CSROUTE_CACHE=$PWD/cache CSROUTE_MIRROR=file:$PWD/mirror
