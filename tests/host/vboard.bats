@@ -218,6 +218,7 @@ real_looking_tree() {
 	refuses "misspelt: no known bug is named 'catu-left-enbled'" --check-drivers -o out --expect misspelt
 	refuses "--fault needs a --board" --check-drivers -o out --fault flipped-atoms@etm0
 	refuses "the check's boards are check-juno," --check-drivers -o out --board juno
+	refuses "--board juno: the check's boards are" --check-drivers -o out --board "check-v1, juno"
 	refuses "earlier holds an earlier check" --check-drivers -o earlier
 	refuses "coresight-tmc.ko: not an arm64 kernel module" --check-drivers -o out --modules modules
 	refuses "--acpi does not go with --check-drivers" --check-drivers --acpi -o out
