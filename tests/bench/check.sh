@@ -23,6 +23,7 @@ BATS_FILE_TMPDIR=$scratch
 
 # What release 5561854 ran. That is remote-switch and some variants more than the earlier commit has.
 SAME_TESTS=(
+	--explore 0
 	--board 'check-juno,check-sinks,check-n2,check-v1,check-stm,check-kunpeng'
 	balance busy capacity concurrent cti default-sink device-files failed-allocations failed-path filter hotplug idle
 	kernel leaks metadata migrate options per-thread perf-queue perf-tool ports ptt recheck reload remote-switch route
