@@ -4,6 +4,8 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "results/labels.h"
+
 enum change_kind {
 	CHANGE_NONE,
 	CHANGE_INCOMPLETE,
@@ -237,8 +239,29 @@ static void require_complete(struct comparison *comparison, const json_t *run, c
 
 static json_t *run_identity(const json_t *run)
 {
-	return json_pack("{s:s, s:s}", "kernel", member_text(json_object_get(run, "system"), "kernel"),
-			 "started", member_text(run, "started"));
+	const char *board = run_label(run, BOARD_LABEL);
+
+	return json_pack("{s:s, s:s, s:s, s:s*}", "kernel", run_kernel(run), "started",
+			 member_text(run, "started"), "model", run_model(run), "board",
+			 *board ? board : NULL);
+}
+
+static bool are_known_to_differ(const char *one, const char *other)
+{
+	return *one && *other && strcmp(one, other) != 0;
+}
+
+/* NULL unless the runs are of different boards. */
+static json_t *notice_of_boards(const json_t *old, const json_t *new)
+{
+	const char *was = run_label(old, BOARD_LABEL), *is = run_label(new, BOARD_LABEL);
+	autofree char *old_name = device_label(*was ? was : run_model(old), run_model(old));
+	autofree char *new_name = device_label(*is ? is : run_model(new), run_model(new));
+
+	if (!are_known_to_differ(was, is) && !are_known_to_differ(run_model(old), run_model(new)))
+		return NULL;
+	return json_sprintf("the runs are of different boards, %s and %s, so a change may be the board's",
+			    old_name, new_name);
 }
 
 /* Consumes `comparison`. */
@@ -260,10 +283,11 @@ static json_t *finish(struct comparison *comparison, const json_t *old, const js
 		json_array_extend(changes, comparison->changes[kind]);
 		json_decref(comparison->changes[kind]);
 	}
-	return json_pack("{s:i, s:o, s:o, s:I, s:I, s:I, s:I, s:I, s:o}", "format", RESULTS_FORMAT, "old",
-			 run_identity(old), "new", run_identity(new), "regressions", regressions, "fixes",
-			 fixes, "unchanged", comparison->unchanged, "still_failing",
-			 comparison->still_failing, "not_run", comparison->not_run, "changes", changes);
+	return json_pack("{s:i, s:o, s:o, s:I, s:I, s:I, s:I, s:I, s:o, s:o*}", "format", RESULTS_FORMAT,
+			 "old", run_identity(old), "new", run_identity(new), "regressions", regressions,
+			 "fixes", fixes, "unchanged", comparison->unchanged, "still_failing",
+			 comparison->still_failing, "not_run", comparison->not_run, "changes", changes,
+			 "notice", notice_of_boards(old, new));
 }
 
 json_t *diff_runs(const json_t *old, const json_t *new)
@@ -285,6 +309,11 @@ static void write_changes(FILE *out, const json_t *diff, const char *prefix)
 	json_t *change;
 	size_t i;
 
+	if (*member_text(diff, "notice")) {
+		fprintf(out, "%sNote: ", prefix);
+		console_put_text(out, member_text(diff, "notice"));
+		fputc('\n', out);
+	}
 	json_array_foreach(json_object_get(diff, "changes"), i, change) {
 		fprintf(out, "%s%c %-12s ", prefix,
 			json_is_true(json_object_get(change, "regression")) ? '!' : ' ',

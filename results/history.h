@@ -31,21 +31,5 @@ const char *trend_name(enum trend trend);
 char verdict_letter(enum verdict verdict);
 #define NOT_RUN_LETTER '-'
 
-/* One heading of the text and of the page, with the tests that stand under it. */
-struct history_section {
-	const char *title;
-	json_t *tests;
-	const char *message_key; /* the member of each test that says why it is there */
-};
-
-#define HISTORY_SECTIONS 5
-
-/* The caller releases `tests`. */
-struct history_section history_section(const json_t *report, int index);
-/* Its name, and its board if the runs are of several. For the caller to free. */
-char *history_test_label(const json_t *test);
-/* "6 runs of 12 tests: 1 failing, 11 passing", for the caller to free. */
-char *history_summary(const json_t *report);
-
 void history_write_text(FILE *out, const json_t *report);
 void history_write_html(FILE *out, const json_t *report);

@@ -26,10 +26,13 @@ const char *verdict_sign(enum verdict verdict)
 	return signs[verdict];
 }
 
+/* In a driver check, it lies in the folder of a boot. */
 static bool is_plain_folder_name(const char *text)
 {
-	return *text != '.' &&
-	       !text[strspn(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-")];
+	size_t length = strspn(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-");
+
+	return length && *text != '.' &&
+	       (!text[length] || (text[length] == '/' && is_plain_folder_name(text + length + 1)));
 }
 
 static void put_fact(void *out, const char *label, const char *text)

@@ -162,6 +162,9 @@ void html_grid(FILE *out, const json_t *run)
 	json_t *item;
 	size_t i;
 
+	/* Its boards have nothing in common but the numbers of their CPUs. */
+	if (run_is_driver_check(run))
+		return;
 	/* Rows come in the order of entry, and the sinks that pass trace on belong above those that they
 	 * feed. */
 	for (int final = 0; final < 2; final++)

@@ -12,9 +12,13 @@ static const char *lava_result(enum verdict verdict)
 void lava_signal(FILE *out, const json_t *result)
 {
 	autofree char *name = result_plain_name(result);
+	const json_t *milliseconds = json_object_get(result, "milliseconds");
 
-	fprintf(out, "<LAVA_SIGNAL_TESTCASE TEST_CASE_ID=%s RESULT=%s>\n", name,
+	fprintf(out, "<LAVA_SIGNAL_TESTCASE TEST_CASE_ID=%s RESULT=%s", name,
 		lava_result(result_verdict(result)));
+	if (json_is_number(milliseconds) && result_judged(result) != VERDICT_SKIP)
+		fprintf(out, " MEASUREMENT=%.3f UNITS=seconds", json_number_value(milliseconds) / 1000);
+	fputs(">\n", out);
 	console_flush(out);
 }
 

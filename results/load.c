@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/input_file.h"
 #include "base/text.h"
+#include "results/driver_check.h"
 #include "results/embed_format.h"
 #include "results/log_runs.h"
 
@@ -132,6 +133,12 @@ static char *results_in(const char *folder)
 
 bool runs_load(const char *path, run_visitor *visit, void *context, struct error *error)
 {
+	if (*path && is_driver_check(path)) {
+		json_auto_t *check = driver_check_load(path, error);
+
+		return check && visit(context, path, check, 1, error);
+	}
+
 	autofree char *file = *path && path_exists("%s/.", path) ? results_in(path) : xstrdup(path);
 	size_t wanted = split_run_number(file);
 	json_auto_t *plain = NULL;
@@ -163,10 +170,18 @@ static bool take_only_run(void *context, const char *name, json_t *run, size_t c
 	return true;
 }
 
-json_t *run_load(const char *path, struct error *error)
+json_t *run_or_check_load(const char *path, struct error *error)
 {
 	json_t *run = NULL;
 
 	runs_load(path, take_only_run, &run, error);
 	return run;
+}
+
+json_t *run_load(const char *path, struct error *error)
+{
+	if (!*path || !is_driver_check(path))
+		return run_or_check_load(path, error);
+	error_set(error, "%s: the folder of a driver check; name one of the boots in it", path);
+	return NULL;
 }

@@ -228,6 +228,31 @@ char *device_label(const char *name, const char *id)
 	return *id && strcmp(name, id) != 0 ? xasprintf("%s (%s)", name, id) : xstrdup(name);
 }
 
+static void tell_labels(struct teller teller, json_t *labels)
+{
+	const char *key;
+	json_t *value;
+
+	json_object_foreach(labels, key, value)
+		tell_and_free(teller, "label", xasprintf("%s=%s", key, text_or_empty(value)));
+}
+
+static void tell_shards(struct teller teller, const json_t *run)
+{
+	const json_t *own = run_shard(run), *shards = json_object_get(run, "shards");
+	json_t *shard;
+	size_t i;
+
+	if (own)
+		tell_and_free(teller, "shard",
+			      xasprintf("%lld of %lld", member_number(own, "index", 0),
+					member_number(own, "count", 0)));
+	json_array_foreach(shards, i, shard)
+		tell_and_free(teller, "shard",
+			      xasprintf("%zu of %zu: %s", i + 1, json_array_size(shards),
+					member_text(shard, "message")));
+}
+
 void run_facts(const json_t *run, fact_visitor *visit, void *context)
 {
 	struct teller teller = { visit, context };
@@ -242,6 +267,8 @@ void run_facts(const json_t *run, fact_visitor *visit, void *context)
 	if (member_number(run, "seed", -1) >= 0)
 		tell_and_free(teller, "seed", xasprintf("%lld", member_number(run, "seed", -1)));
 	tell(teller, "csroute", member_text(run, "version"));
+	tell_labels(teller, json_object_get(run, "labels"));
+	tell_shards(teller, run);
 	tell_each(teller, "damaged", json_object_get(run, "damaged"));
 }
 

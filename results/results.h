@@ -92,8 +92,9 @@ void suspect_facts(const json_t *suspect, fact_visitor *visit, void *context);
  * for the Nth of several. The caller owns the reference.
  */
 json_t *run_load(const char *path, struct error *error);
-/* The same for each of the `count` runs that `path` holds. `name` is what run_load() would take for this one.
- */
+/* The same, which also takes the folder of a driver check. */
+json_t *run_or_check_load(const char *path, struct error *error);
+/* That for each of the `count` runs that `path` holds. `name` is what it would take for this one. */
 typedef bool run_visitor(void *context, const char *name, json_t *run, size_t count, struct error *error);
 bool runs_load(const char *path, run_visitor *visit, void *context, struct error *error);
 /* STATUS_OK, STATUS_FAILED (also when incomplete, or worse than its baseline) or STATUS_SKIPPED. */
@@ -106,6 +107,10 @@ json_t *run_running(const json_t *run);
 void run_set_running(json_t *run, const json_t *names);
 /* Whether options left tests out. */
 bool run_is_partial(const json_t *run);
+/* Such a run has the check's summary as its member "driver_check". */
+bool run_is_driver_check(const json_t *run);
+/* Its member "shard"; NULL unless it is one. */
+const json_t *run_shard(const json_t *run);
 /*
  * A new array of the results, and one failure more if the run is incomplete or worse than its baseline, so
  * that a reader who only counts results comes to the same verdict as run_status().

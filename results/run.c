@@ -51,6 +51,18 @@ bool run_is_partial(const json_t *run)
 	return json_is_true(json_object_get(run, "partial"));
 }
 
+bool run_is_driver_check(const json_t *run)
+{
+	return json_object_get(run, "driver_check");
+}
+
+const json_t *run_shard(const json_t *run)
+{
+	const json_t *shard = json_object_get(run, "shard");
+
+	return json_is_object(shard) ? shard : NULL;
+}
+
 /* A run that does not say is from when the case could have no other name. */
 const char *run_route_case(const json_t *run)
 {

@@ -20,8 +20,8 @@ static int diff_main(int argc, char **argv)
 	if (argc - optind != 2)
 		return complain("diff needs two runs, the old and the new; see 'csroute diff --help'");
 
-	json_auto_t *old = run_load(argv[optind], &error);
-	json_auto_t *new = old ? run_load(argv[optind + 1], &error) : NULL;
+	json_auto_t *old = run_or_check_load(argv[optind], &error);
+	json_auto_t *new = old ? run_or_check_load(argv[optind + 1], &error) : NULL;
 
 	if (!new)
 		return complain("%s", error.text);

@@ -5,6 +5,11 @@
 
 static bool add_run(void *history, const char *name, json_t *run, size_t count, struct error *error)
 {
+	/* The last shard of a night could be green while another failed. */
+	if (member_number(run_shard(run), "count", 1) > 1)
+		return error_set(error,
+				 "%s: is one shard of a run; give history what 'csroute merge' makes of them",
+				 name);
 	history_add(history, name, run);
 	return true;
 }
@@ -48,7 +53,7 @@ static int history_main(int argc, char **argv)
 static const struct command command = {
 	.name = "history",
 	.position = 11,
-	.purpose = "Show each test across many runs: when it began to fail, and what is flaky or drifts",
+	.purpose = "Follow each test across runs, boards and kernels: what fails, since when, and why",
 	.usage = "RUN... [--format FORMAT]",
 	.options = "  --format FORMAT  text (the default), json or html\n",
 	.main = history_main,

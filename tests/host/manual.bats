@@ -15,7 +15,7 @@ offers() {
 @test "completion: commands, options and their values" {
 	expect_equal "$(offers "$CSROUTE" rep)" report
 	expect_equal "$(offers "$CSROUTE" paths --s)" --sysfs
-	expect_equal "$(offers "$CSROUTE" report --format '')" "tap junit html lava"
+	expect_equal "$(offers "$CSROUTE" report --format '')" "tap junit html lava kcidb"
 	expect_equal "$(offers "$CSROUTE" paths --format d)" dot
 	expect_equal "$(offers "$CSROUTE" paths --dtb '')" ""
 	expect_equal "$(offers "$VBOARD" --board n)" "n1sdp n2"

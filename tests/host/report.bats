@@ -4,7 +4,7 @@
 load ../common
 load ../results/runs
 
-FORMATS=(tap junit html lava)
+FORMATS=(tap junit html lava kcidb)
 
 setup() {
 	cd "$BATS_TEST_TMPDIR" || return
@@ -52,10 +52,29 @@ ok 3 route.cpu1.23000000-etf # SKIP the CPU is offline"
 	expect_contains "$(xpath mixed.junit 'string(//failure)')" "repeat: csroute run route --cpu 0"
 }
 
+@test "report: KernelCI gets each result under one for the whole run, with ids that it can be sent again by" {
+	construct mixed.json 'every_verdict | .results[7].name = ".a b..c." | .results[1].details = [range(9000) | "é"]'
+	report mixed.json kcidb
+	expect_equal "$(jq -r '[.tests[].status] | join(" ")' mixed.kcidb)" "FAIL PASS FAIL SKIP ERROR ERROR SKIP PASS PASS"
+	expect_equal "$(jq -c '[.tests[0, 1, 8].path, .tests[1].duration]' mixed.kcidb)" \
+		'["csroute","csroute.route.cpu0.23000000-etf","csroute._a_b_.c_",0.04]'
+	jq -e '(.tests | map(.id) | unique | length) == 9 and (.tests | map(.build_id) | unique) == [.builds[0].id]
+		and .builds[0].checkout_id == .checkouts[0].id and (.tests[2].log_excerpt | length <= 16384)
+		and ([.. | nulls] == [])' mixed.kcidb
+	cmp mixed.kcidb <("$CSROUTE" report mixed.json --format kcidb)
+
+	construct hung.json 'small | cut_short(2)'
+	run -1 "$CSROUTE" report hung.json --format kcidb --origin my_lab --build-id maestro:17
+	expect_equal "$(jq -c '[keys, (.tests[0] | .status, .build_id, .id[:7])]' <<<"$output")" \
+		'[["tests","version"],"ERROR","maestro:17","my_lab:"]'
+	run -2 "$CSROUTE" report hung.json --format kcidb --origin 'My Lab'
+	run -2 "$CSROUTE" report hung.json --format kcidb --build-id 17
+}
+
 @test "report: LAVA gets one signal a result" {
 	construct mixed.json every_verdict
 	report mixed.json lava
-	expect_equal "$(sed -n 's/^<LAVA_SIGNAL_TESTCASE TEST_CASE_ID=route[^ ]* RESULT=\(.*\)>$/\1/p' mixed.lava | xargs)" \
+	expect_equal "$(sed -n 's/^<LAVA_SIGNAL_TESTCASE TEST_CASE_ID=route[^ ]* RESULT=\([a-z]*\).*>$/\1/p' mixed.lava | xargs)" \
 		"pass fail skip fail fail skip pass pass"
 }
 
@@ -133,7 +152,7 @@ ok 3 route.cpu1.23000000-etf # SKIP the CPU is offline"
 	[[ $output != *"Parse errors"* ]]
 	expect_equal "$(grep -cE '^(not )?ok [0-9]+ [A-Za-z0-9_.-]+( # |$)' run.tap)" 8
 	expect_equal "$(grep -o '<LAVA_SIGNAL' run.tap run.lava | wc -l)" 8
-	expect_equal "$(grep -cE '^<LAVA_SIGNAL_TESTCASE TEST_CASE_ID=[A-Za-z0-9_.-]+ RESULT=[a-z]+>$' run.lava)" 8
+	expect_equal "$(grep -cE '^<LAVA_SIGNAL_TESTCASE TEST_CASE_ID=[A-Za-z0-9_.-]+ RESULT=[a-z]+( MEASUREMENT=0.040 UNITS=seconds)?>$' run.lava)" 8
 
 	for file in run.junit run.html; do
 		expect_equal "$(xpath $file 'count(//*[@id="injected"] | //LAVA_SIGNAL_TESTCASE)')" 0

@@ -47,3 +47,8 @@ lava_script() {
 		--args "$@" <<<"$definition" |
 		sed -E 's/^lava-test-case ([^ ]+) --result (.*)/echo "<LAVA_SIGNAL_TESTCASE TEST_CASE_ID=\1 RESULT=\2>"/'
 }
+
+# construct_each PREFIX FILTER: a file for each run that the filter gives, numbered from PREFIX00000.json.
+construct_each() {
+	jq -nc -L "$ROOT/tests/results" "include \"runs\"; $2" | split -l 1 -d -a 5 --additional-suffix .json - "$1"
+}

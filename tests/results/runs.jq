@@ -99,3 +99,43 @@ def server_history($days):
 	| if $day % 17 == 5 then fail(.name == "route.cpu37.20070000-etr") else . end
 	| if $day >= 30 and $day < 60 then fail(.name == "route.cpu8.23010000-etf") else . end
 	| (.results[] | select(.name == "route.cpu64.20070000-etr")).overflows = ($day * $day / 12000 + $day % 3 / 3 | floor);
+
+# A number from 0 to below 1 that follows from a list of whole numbers.
+def draw: reduce (.[], 1, 2) as $n (12345; (. + $n) as $x | ($x * $x % 67108859 * 48271 + $x) % 67108859) / 67108859;
+def pick($list): $list[draw * ($list | length) | floor];
+
+def fleet_models: ["juno", "n1sdp", "rb3", "kunpeng", "morello"];
+def fleet_lines: ["6.1", "6.12", "7.3"];
+def fleet_board: "\(fleet_models[. % 5])-\(. / 5 + 101 | floor | tostring[1:])";
+
+# What is wrong in a fleet, drawn from a seed: a board that breaks, a kernel that regresses, and a flaky test.
+def fleet_faults($boards):
+	. as $seed | ([$seed, 1] | pick([range(4)])) as $cpu | {
+		board: ([$seed, 2] | pick([range($boards) | fleet_board])), $cpu, broke: ([$seed, 3] | pick([range(5; 28)])),
+		line: ([$seed, 4] | pick(fleet_lines)), regressed: ([$seed, 5] | pick([7, 14, 21, 28])),
+		regression: ([$seed, 6] | pick(["wrap.20070000-etr", "route.cpu\($cpu).20070000-etr"])),
+		flaky: "idle.cpu1", rate: ([$seed, 7] | pick([0.02, 0.05, 0.1, 0.2]))
+	};
+
+# Each night, each board runs each line of kernels, which has a new release every week.
+def fleet($boards; $nights; $seed):
+	($seed | fleet_faults($boards)) as $faults
+	| (small | del(.topology) | .results = (.results + [{name: "wrap.20070000-etr"}, {name: "idle.cpu1"}]
+		| map({name, cpu, case: (.name | split(".")[0]), verdict: "pass"}))) as $run
+	| range($nights) as $night | range(3) as $line | range($boards) as $board | $run
+	| .started = (1767225600 + $night * 86400 + $line * 3600 + $board | todate)
+	| .labels.board = ($board | fleet_board)
+	| .system += {model: fleet_models[$board % 5], kernel: "\(fleet_lines[$line]).\($night / 7 | floor)-arm64"}
+	| if .labels.board == $faults.board and $night >= $faults.broke then fail(.cpu == $faults.cpu) else . end
+	| if fleet_lines[$line] == $faults.line and $night >= $faults.regressed then fail(.name == $faults.regression) else . end
+	| if ([$seed, $night, $line, $board] | draw) < $faults.rate then fail(.name == $faults.flaky) else . end;
+
+# Of a whole run: what the shard $index of $count would have saved, but for its suspects.
+def shard($index; $count):
+	.shard = {
+		$index, $count, partial: false, strict: false, builds: {csroute: "1", kernel: "2"},
+		tests: [.results[].name], shard_of: [.results | keys[] % $count + 1],
+		parts: [.results | to_entries[] | {kind: "route", name: .value.name[6:], tests: [.key]}]
+	}
+	| .results |= [to_entries[] | select(.key % $count + 1 == $index).value]
+	| . + {planned: (.results | length), partial: true, suspects: []};
