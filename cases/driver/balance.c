@@ -70,6 +70,7 @@ static const struct test_case balance = {
 	.phase = PHASE_ACCOUNTING,
 	.disturbs = DISTURBS_SYSFS,
 	.over = &each_sink,
+	.effort = 2,
 	.variants = VARIANTS(SESSIONS, REFUSALS, AT_SOURCE, IN_USE, BEING_READ),
 	.applies = applies,
 	.actions = ACTION_SYSFS_SESSION,

@@ -47,6 +47,7 @@ static const struct test_case leaks = {
 	.disturbs = DISTURBS_SYSFS,
 	.actions = ACTION_SYSFS_SESSION | ACTION_CONFIGURATION | ACTION_ON_EVERY_ROUTE,
 	.over = &first_route,
+	.effort = 10,
 	.concerns = CONCERNS_SOFTWARE,
 	.seconds = 600,
 	.record = record,

@@ -123,6 +123,7 @@ static const struct test_case reload = {
 	.actions = ACTION_RELOAD | ACTION_ON_EVERY_ROUTE,
 	.rebinds_devices = true,
 	.over = &each_module,
+	.effort = 10,
 	.concerns = CONCERNS_SOFTWARE,
 	.seconds = 300,
 	.record = record,

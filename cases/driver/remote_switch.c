@@ -79,6 +79,7 @@ static const struct test_case remote_switch = {
 	.disturbs = DISTURBS_SYSFS,
 	.actions = ACTION_SYSFS_SESSION | ACTION_REMOTE_SWITCH,
 	.over = &one_route,
+	.effort = 8,
 	.applies = applies,
 	.lacking = "it needs two CPUs and a sink with sysfs mode",
 	.skips_only_by_name = true,

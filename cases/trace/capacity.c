@@ -46,6 +46,7 @@ static const struct test_case capacity = {
 	.purpose = "one unbroken trace that nearly fills the sink arrives whole",
 	.phase = PHASE_PERF,
 	.over = &each_route,
+	.effort = 6,
 	.concerns = CONCERNS_ROUTE,
 	.seconds = 600,
 	.record = record,

@@ -135,6 +135,7 @@ static const struct test_case concurrent = {
 		"CPUs that trace at once each get their own exact trace, and distinct IDs in a shared sink",
 	.phase = PHASE_PERF,
 	.over = &each_shared_sink,
+	.effort = 8,
 	.lacking = "no two CPUs share a sink or have TRBEs",
 	.seconds = 300,
 	.record = record,

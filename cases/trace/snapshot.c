@@ -87,6 +87,7 @@ static const struct test_case snapshot = {
 	.purpose = "overwrite mode gives the right flags and an exact tail",
 	.phase = PHASE_PERF,
 	.over = &each_sink,
+	.effort = 3,
 	.more_actions = more_actions,
 	.concerns = CONCERNS_SINK,
 	.facts = &facts_table,

@@ -86,6 +86,7 @@ static const struct test_case system_wide = {
 	.purpose = "an event on a CPU is exact while other tasks run there",
 	.phase = PHASE_PERF,
 	.over = &each_route,
+	.effort = 2,
 	.seconds = 300,
 	.record = record,
 	.judge = judge,

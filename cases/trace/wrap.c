@@ -69,6 +69,7 @@ static const struct test_case wrap = {
 	.purpose = "an overfull sink gives the right flags and an exact tail",
 	.phase = PHASE_PERF,
 	.over = &each_sink,
+	.effort = 5,
 	.concerns = CONCERNS_SINK,
 	.seconds = 600,
 	.facts = &facts_table,

@@ -27,7 +27,8 @@ Kernel names follow probe order; ids are the same on every boot.
 
 A _RUN_ is a run's folder, its results.json, or the log of a console on which
 *run --embed* printed it. _LOG_:_N_ is the Nth run of a log that has several.
-A results.json or a log may be gzipped.
+A results.json or a log may be gzipped. *diff*, *report*, *history* and *merge*
+also take the folder of a driver check.
 
 # COMMANDS
 
@@ -60,6 +61,9 @@ _DIR_/results.json
 _DIR_/_TEST_/
 	A failed test's evidence, with a perf.data that *perf*(1) opens. Only its
 	owner can read it.
+
+/etc/csroute/labels
+	A _KEY_=_VALUE_ on each line, as for *run --label*.
 
 /run/csroute/undo
 	What a run has changed on the machine and not yet restored.

@@ -6,6 +6,7 @@
 #include "harness/cli/command.h"
 #include "harness/diagnose/suspects.h"
 #include "harness/test/evidence_folder.h"
+#include "results/folder_copy.h"
 #include "results/log_runs.h"
 
 struct extraction {
@@ -96,15 +97,6 @@ static enum status extract_run(const struct log *log, size_t index, const char *
 	return json_array_size(json_object_get(run, "damaged")) ? STATUS_FAILED : STATUS_OK;
 }
 
-static bool is_empty(const char *folder)
-{
-	name_list entries = folder_list("%s", folder);
-	bool empty = !entries.count;
-
-	name_list_free(&entries);
-	return empty;
-}
-
 static int extract_main(int argc, char **argv)
 {
 	static const struct option options[] = { { "output", required_argument, NULL, 'o' }, { 0 } };
@@ -116,7 +108,7 @@ static int extract_main(int argc, char **argv)
 		folder = optarg;
 	if (argc - optind != 1 || !*folder)
 		return complain("extract needs one log, and a folder after -o; see 'csroute extract --help'");
-	if (!is_empty(folder))
+	if (!folder_is_empty(folder))
 		return complain("%s: is not empty; name another folder with -o", folder);
 
 	struct log *log = log_load(strcmp(argv[optind], "-") == 0 ? "/dev/stdin" : argv[optind], &error);

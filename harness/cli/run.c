@@ -19,6 +19,7 @@
 #include "harness/run/timekeeper.h"
 #include "harness/workload/process.h"
 #include "results/diff.h"
+#include "results/labels.h"
 
 #define MAX_SEED ((UINT64_C(1) << 53) - 1)
 #define MAX_REPEATS 1000000
@@ -58,6 +59,14 @@ static bool parse_number(struct request *request, const char *option, uint64_t l
 			 (unsigned long long)least, (unsigned long long)most);
 }
 
+static bool take_label(struct request *request)
+{
+	struct error problem;
+
+	return labels_add(request->options.labels, optarg, &problem) ||
+	       error_set(&request->error, "--label %s", problem.text);
+}
+
 static bool take_value(struct request *request, int option)
 {
 	uint64_t number;
@@ -89,6 +98,10 @@ static bool take_value(struct request *request, int option)
 	case 'X':
 		vec_push(&request->selection.excepted, optarg);
 		return true;
+	case 'H':
+		return shard_parse(&request->selection.shard, optarg, &request->error);
+	case 'l':
+		return take_label(request);
 	case 'R':
 		request->rerun_file = optarg;
 		return true;
@@ -143,6 +156,8 @@ static bool parse(struct request *request, int argc, char **argv)
 		{ "jobs", required_argument, NULL, 'j' },
 		{ "except", required_argument, NULL, 'X' },
 		{ "rerun", required_argument, NULL, 'R' },
+		{ "shard", required_argument, NULL, 'H' },
+		{ "label", required_argument, NULL, 'l' },
 		{ "budget", required_argument, NULL, 'B' },
 		{ "embed-limit", required_argument, NULL, 'L' },
 		{ "dtb", required_argument, NULL, 'D' },
@@ -370,7 +385,9 @@ static char *command_line(int argc, char **argv)
 static int run_main(int argc, char **argv)
 {
 	autofree char *typed = command_line(argc, argv);
+	json_auto_t *labels = json_object();
 	struct request request = { .options = { .command = typed,
+						.labels = labels,
 						.marks_log = true,
 						.embed_kib = USUAL_EMBED_KIB,
 						.began = milliseconds_now() } };
@@ -378,7 +395,8 @@ static int run_main(int argc, char **argv)
 	struct topology *topology = NULL;
 	json_auto_t *baseline = NULL;
 	bool ready =
-		parse(&request, argc, argv) && (!request.rerun_file || take_earlier_run(&request)) &&
+		parse(&request, argc, argv) && labels_add_defaults(labels, LABELS_FILE, &request.error) &&
+		(!request.rerun_file || take_earlier_run(&request)) &&
 		(!request.expect_file || (expectations = expect_load(request.expect_file, &request.error))) &&
 		(!request.baseline_file ||
 		 (baseline = baseline_load(request.baseline_file, &request.error))) &&
@@ -424,6 +442,7 @@ static const struct command command = {
 		"                    hotplug, reload, cti, pci and fault-injection\n"
 		"  --rerun DIR       only what failed or was not reached in that run, with its seeds\n"
 		"  --budget SECONDS  start no test that would end later; those that cover most go first\n"
+		"  --shard I/N       only the Ith of N equal shares of the tests; see 'csroute merge'\n"
 		"  --dry-run         list the tests and run none\n"
 		"  --dtb FILE        with --dry-run: the tests of a board with this device tree\n"
 		"  --acpi TABLE...   with --dry-run: the tests of a board with these ACPI tables\n"
@@ -440,6 +459,8 @@ static const struct command command = {
 		"  --expect FILE     the board's known skips, failures and gaps\n"
 		"  --baseline FILE   also fail on a regression from this results.json\n"
 		"  --bisect          exit with 0, 1 or 125, for git bisect run\n"
+		"  --label KEY=VALUE save this with the results; may be repeated. The key board names\n"
+		"                    this machine, for 'csroute history'\n"
 		"  --lava            also print each result as a LAVA signal\n"
 		"  --embed           also print the results and evidence, for 'csroute extract'\n"
 		"  --embed-limit KIB print at most this much evidence; 256 by default\n"

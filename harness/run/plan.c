@@ -8,6 +8,7 @@
 #include "harness/machine/kernel_version.h"
 #include "harness/machine/lockdep.h"
 #include "harness/run/order.h"
+#include "harness/run/share.h"
 #include "harness/run/spoilers.h"
 #include "harness/test/known_bug.h"
 
@@ -390,6 +391,8 @@ struct plan *plan_create(const struct topology *topology, const struct selection
 	if (selection->budget)
 		order_for_coverage(&plan->tests);
 	heed_known_bugs(plan);
+	if (selection->shard.count)
+		share_keep_own(plan);
 	vec_free(&cases);
 	return plan;
 }
@@ -404,5 +407,6 @@ void plan_free(struct plan *plan)
 	name_list_free(&plan->reasons);
 	free(plan->software.kernel);
 	name_list_free(&plan->software.declared_bugs);
+	json_decref(plan->shard);
 	free(plan);
 }

@@ -2,6 +2,7 @@
 /* Which tests a run has: its cases, multiplied by what the machine has and the options allow. */
 #pragma once
 
+#include "base/shard.h"
 #include "harness/run/policy.h"
 #include "harness/source/source.h"
 
@@ -14,6 +15,7 @@ struct selection {
 	const json_t *rerun; /* if not NULL, only the tests whose names are its keys */
 	bool rerun_is_whole; /* no name or pattern narrows it further */
 	unsigned budget;     /* in seconds; zero for none */
+	struct shard shard;
 	bool all;
 	bool may_spoil;       /* a known bug may leave the machine broken until the next boot */
 	const char *stimulus; /* also asks for the cases of a source that needs one */
@@ -30,7 +32,8 @@ struct plan {
 	case_list cases; /* those chosen, whether or not the machine has tests for them */
 	test_list tests;
 	name_list reasons; /* those of the tests' skips that are not constant */
-	test_list dropped; /* by --except and --rerun */
+	test_list dropped; /* by --except, --rerun and --shard */
+	json_t *shard;     /* the member of results.json, which has the whole plan; NULL without --shard */
 };
 
 struct plan *plan_create(const struct topology *topology, const struct selection *selection);
@@ -39,7 +42,7 @@ void plan_free(struct plan *plan);
 bool plan_has_test(const struct plan *plan, const char *pattern);
 /* Whether the part is gone with a driver, and the run would have tested it. */
 bool plan_selects_lost_route(const struct plan *plan, const struct machine_part *part);
-/* Whether the options leave out tests that a plain run would have. */
+/* Whether options other than --shard leave out tests that a plain run would have. */
 bool selection_is_partial(const struct selection *selection);
 /* The first chosen case that tests that kind of source, or NULL. */
 const struct test_case *plan_case_for(const struct plan *plan, const struct source *source);

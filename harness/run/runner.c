@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "harness/check/log_check.h"
 #include "harness/diagnose/suspects.h"
+#include "harness/machine/builds.h"
 #include "harness/machine/limits.h"
 #include "harness/machine/machine.h"
 #include "harness/machine/stray_ctis.h"
@@ -77,13 +78,13 @@ static bool open_journal(struct runner *runner)
 
 	strftime(started, sizeof(started), "%Y-%m-%dT%H:%M:%SZ", gmtime(&now));
 
-	json_auto_t *header =
-		json_pack("{s:s, s:s, s:o, s:I, s:I, s:b, s:s, s:o, s:o}", "version", CSROUTE_VERSION,
-			  "started", started, "command", json_text(options->command), "seed",
-			  (json_int_t)options->seed, "planned", (json_int_t)runner->plan->tests.count,
-			  "partial", selection_is_partial(runner->plan->selection), "route_case",
-			  route_case(), "system", machine_describe(runner->plan->scope.topology), "topology",
-			  topology_to_json(runner->plan->scope.topology));
+	json_auto_t *header = json_pack(
+		"{s:s, s:s, s:o, s:I, s:I, s:b, s:s, s:o, s:o}", "version", CSROUTE_VERSION, "started",
+		started, "command", json_text(options->command), "seed", (json_int_t)options->seed, "planned",
+		(json_int_t)runner->plan->tests.count, "partial",
+		runner->plan->shard || selection_is_partial(runner->plan->selection), "route_case",
+		route_case(), "system", machine_describe(runner->plan->scope.topology), "topology",
+		topology_to_json(runner->plan->scope.topology));
 	json_t *names = json_array();
 
 	vec_for(test, &runner->plan->tests)
@@ -91,6 +92,13 @@ static bool open_journal(struct runner *runner)
 	json_object_set_new(header, "repeats", json_integer(options->repeats));
 	json_object_set_new(header, "planned_tests", names);
 	json_object_set_new(header, "limits", limits_to_json());
+	if (json_object_size(options->labels))
+		json_object_set(header, "labels", options->labels);
+	if (runner->plan->shard) {
+		json_object_set_new(runner->plan->shard, "builds",
+				    builds_describe(runner->plan->scope.topology));
+		json_object_set(header, "shard", runner->plan->shard);
+	}
 	runner->folder = options->folder ? xstrdup(options->folder) : new_dated_folder();
 	runner->journal = journal_create(runner->folder, header, &runner->error);
 	return runner->journal;

@@ -16,6 +16,7 @@ struct run_options {
 	int kernel_log;     /* from kernel_log_open() */
 	bool marks_log;     /* writes each test's name to /dev/kmsg */
 	const json_t *baseline;
+	json_t *labels;
 };
 
 /* Returns the exit status. On SIGINT, SIGTERM or SIGHUP it cleans up and then dies by that signal. */

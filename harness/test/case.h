@@ -86,8 +86,9 @@ struct test_case {
 	bool skips_only_by_name; /* --all then adds no such skip, since most machines lack the hardware */
 	enum concern concerns;
 	enum plainness plainness;
-	const char *plain_variant;      /* optional: the only one of which `plainness` holds */
-	unsigned seconds;               /* the time-out; zero for the usual one */
+	const char *plain_variant; /* optional: the only one of which `plainness` holds */
+	unsigned seconds;          /* the time-out; zero for the usual one */
+	unsigned effort; /* roughly how many usual tests one of these takes as long as; zero for one */
 	const struct fact_table *facts; /* optional: the `facts_table` that CASE_FACTS() defines */
 
 	void (*record)(const struct test *test, struct evidence *evidence);

@@ -17,6 +17,8 @@ setup_file() {
 		step budget csroute run --all --budget 2 --exclude etm3 -o budget
 		csroute run route --cpu 0 -o before >/dev/null
 		step same csroute run route --cpu 0 --baseline before -o same
+		mkdir /etc/csroute 2>/dev/null; printf 'Board = juno-07\r\n\r\nrack=a\n' >>/etc/csroute/labels
+		for i in 1 2; do step shard-$i csroute run route --sink 20010000-etf --label rack=b --shard $i/2 --embed -o shard-$i; done
 		step private csroute run kernel.cpu3.with-user --embed -o private
 		step shown csroute run kernel.cpu3.with-user --embed --show-private -o shown
 		csroute record -o own.data -- true
@@ -53,6 +55,20 @@ setup() {
 		diff <(jq -S . "$files/lava/results.json") <(jq -S . "$filter/results.json")
 	done
 	[[ -s cat/route.cpu3.20070000-etr/perf.data ]]
+}
+
+@test "two shards, merged from their folders or their logs, name the suspect and keep their labels" {
+	recall lab/shard-1
+	run -1 "$CSROUTE" merge "$files"/shard-[12] -o folders
+	expect_contains "$output" "Suspect 1: etm3 or the link from etm3 to funnel1 port 1"
+	expect_contains "$output" "Routes: 5 of 6 passed"
+	expect_equal "$(jq -c '.labels | [.board, .rack]' folders/results.json)" '["juno-07","b"]'
+	jq -e '.shard.builds | has("csroute") and has("kernel") and has("coresight_tmc")' "$files/shard-1/results.json"
+	conforms results folders/results.json "$files/shard-1/results.json"
+	run -1 "$CSROUTE" check folders
+	expect_contains "$output" "not ok"
+	run -1 "$CSROUTE" merge "$files"/shard-[12].stdout -o logs
+	diff <(jq -S 'del(.results[].evidence)' folders/results.json) <(jq -S . logs/results.json)
 }
 
 @test "evidence and captures are root's alone, and the console has the kernel's only on request" {

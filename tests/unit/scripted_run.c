@@ -142,6 +142,7 @@ static _Noreturn void be_the_runner(const struct script *script, const char *fol
 		.cases = { &named, 1, 1 },
 		.jobs = script->jobs,
 		.budget = script->budget,
+		.shard = script->shard,
 		.policy = { load_expectations(script->expectations), !script->lenient, script->named },
 		.scope = { .cpus = &chosen, .sinks = { &sink, 1, 1 } },
 	};

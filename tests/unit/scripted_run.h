@@ -59,6 +59,7 @@ struct script {
 	unsigned repeats; /* zero for one */
 	unsigned jobs;    /* as in struct selection; the routes count as sharing no part */
 	unsigned budget;
+	struct shard shard;
 	long long spent; /* milliseconds of the budget, before the first test */
 	bool lenient, named, stop_on_failure;
 	char expectations[2048];
