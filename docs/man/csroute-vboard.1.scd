@@ -96,6 +96,12 @@ csroute-vboard --check-drivers --tree ~/linux --range origin/master..HEAD -o che
 csroute-vboard --check-drivers --kernel new --patch series.mbx -o check2
 ```
 
+Run a shell test of your own on each of the check's boards, and nothing else:
+
+```
+csroute-vboard --check-drivers --script size.sh script -o check
+```
+
 Get a shell on the board's serial console, which Ctrl-] ends:
 
 ```

@@ -22,8 +22,11 @@ static int list_main(int argc, char **argv)
 		autofree char *kinds = disturbances_text((*test_case)->disturbs);
 
 		printf("%-*s  %-9s%-11s%s%s%s%s\n", width, (*test_case)->name,
-		       (*test_case)->by_default ? "default" : "--all", (*test_case)->over->name,
-		       (*test_case)->purpose, *kinds ? " (disturbs: " : "", kinds, *kinds ? ")" : "");
+		       (*test_case)->by_default     ? "default"
+		       : (*test_case)->needs_option ? "option"
+						    : "--all",
+		       (*test_case)->over->name, (*test_case)->purpose, *kinds ? " (disturbs: " : "", kinds,
+		       *kinds ? ")" : "");
 	}
 	vec_free(&cases);
 	return STATUS_OK;

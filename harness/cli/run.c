@@ -17,6 +17,7 @@
 #include "harness/run/kernel_log.h"
 #include "harness/run/runner.h"
 #include "harness/run/timekeeper.h"
+#include "harness/source/own_tests.h"
 #include "harness/workload/process.h"
 #include "results/diff.h"
 #include "results/labels.h"
@@ -122,6 +123,14 @@ static bool take_value(struct request *request, int option)
 	case 'p':
 		request->selection.stimulus = optarg;
 		return *optarg || error_set(&request->error, "--ptt-stimulus needs a command");
+	case 'T':
+		return own_tests_add_script(&request->selection.scope.own_tests, optarg, &request->error);
+	case 'P':
+		return own_tests_add_perf_folder(&request->selection.scope.own_tests, optarg,
+						 &request->error);
+	case 'K':
+		return own_tests_add_kunit_module(&request->selection.scope.own_tests, optarg,
+						  &request->error);
 	case 'b':
 		request->baseline_file = optarg;
 		return true;
@@ -166,6 +175,9 @@ static bool parse(struct request *request, int argc, char **argv)
 		{ "expect", required_argument, NULL, 'e' },
 		{ "baseline", required_argument, NULL, 'b' },
 		{ "ptt-stimulus", required_argument, NULL, 'p' },
+		{ "script", required_argument, NULL, 'T' },
+		{ "perf-tests", required_argument, NULL, 'P' },
+		{ "kunit", required_argument, NULL, 'K' },
 		{ "output", required_argument, NULL, 'o' },
 		{ 0 },
 	};
@@ -420,6 +432,7 @@ static int run_main(int argc, char **argv)
 	vec_free(&request.selection.excepted);
 	vec_free(&request.selection.scope.sinks);
 	vec_free(&request.selection.scope.excluded);
+	own_tests_free(&request.selection.scope.own_tests);
 	if (request.names_lost_sink)
 		return STATUS_FAILED;
 	return request.options.bisect && !ready ? STATUS_UNTESTABLE : status;
@@ -467,6 +480,9 @@ static const struct command command = {
 		"  --show-private    let the console have kernel text, kernel addresses and others' trace\n"
 		"  --ptt-stimulus COMMAND\n"
 		"                    makes PCIe traffic for the ptt case, on $CSROUTE_PTT_DEVICE\n"
+		"  --script FILE     also run this shell test; 0 passes, 4 or 77 skips; may be repeated\n"
+		"  --perf-tests DIR  also run the CoreSight and SPE tests in this tests/shell of perf\n"
+		"  --kunit MODULE    also load this module for its KUnit tests; may be repeated\n"
 		"  -o DIR            where results.json and the evidence go; a new dated folder by default\n",
 	.main = run_main,
 };

@@ -14,7 +14,7 @@
 #define VERSION_PREFIX "perf version "
 #define CAPTURE_LIMIT (256 << 20)
 
-static bool perf_can_decode(struct evidence *evidence)
+bool installed_perf_can_decode(struct evidence *evidence)
 {
 	/* Some distributions install a script by that name, which fails unless a perf for this kernel is
 	 * there. */
@@ -41,7 +41,7 @@ static void run_perf(const struct trial *trial, const struct trial_facts *facts,
 	autofree char *pace = xasprintf("%u", workload->pace);
 	const char *program = "./" WORKLOAD_FILE;
 
-	if (!perf_can_decode(evidence) ||
+	if (!installed_perf_can_decode(evidence) ||
 	    RUN(evidence, "record", "record", "-B", "-N", "-e", event, "--per-thread", "--", program, seed,
 		steps, bursts, pace) != 0 ||
 	    RUN(evidence, "script", "script", "--itrace=b", "-F", "ip,addr") != 0)

@@ -25,6 +25,8 @@
 #define MOST_ATTEMPTS_IN_A_PROCESS 64
 #define HEAP_KEPT (4 << 20)
 #define SETTLING_MILLISECONDS 20
+/* A test of the user's own is stopped by its case, which then needs time to hand over the output. */
+#define HANDING_OVER_SECONDS 10
 
 /* The worker is a fork of the runner, so it can follow these pointers. */
 struct job {
@@ -58,7 +60,12 @@ static char *csroute_command(uint64_t run_seed, const struct attempt *attempt)
 	size_t size;
 	FILE *out = open_memstream(&text, &size);
 
-	fprintf(out, "csroute run %s", test->test_case->name);
+	fprintf(out, "csroute run %s", test->own ? test->name : test->test_case->name);
+	if (test->own) {
+		autofree char *argument = text_shell_word(test->own->argument);
+
+		fprintf(out, " %s %s", test->own->option, argument);
+	}
 	if (test->cpu >= 0 && !subject->needs_other_cpus)
 		fprintf(out, " --cpu %d", test->cpu);
 	if (sink)
@@ -174,6 +181,9 @@ void attempt_start(const struct run_state *state, struct attempt *attempt, struc
 		   const struct cpus *judging_cpus)
 {
 	attempt->test.seed = seed_for(state->seed, attempt);
+	attempt->test.seconds = attempt->seconds;
+	if (attempt->test.own)
+		attempt->deadline.tv_sec += HANDING_OVER_SECONDS;
 	worker->cpus = cpu_watch_start("/sys", &attempt->test);
 	worker->stays &= ++worker->attempts < MOST_ATTEMPTS_IN_A_PROCESS;
 

@@ -17,16 +17,18 @@ bool choice_add_word(struct selection *selection, char *word, struct error *erro
 {
 	case_list cases = cases_all();
 	size_t before = selection->cases.count;
+	bool is_pattern = strpbrk(word, "*?[");
 
 	selection->policy.cases_are_named = true;
 	vec_for(test_case, &cases)
-		if (test_name_matches(word, (*test_case)->name))
+		if (test_name_matches(word, (*test_case)->name) &&
+		    !(is_pattern && (*test_case)->needs_option))
 			vec_push(&selection->cases, *test_case);
 	vec_free(&cases);
 	if (selection->cases.count > before)
 		return true;
 	vec_push(&selection->patterns, word);
-	return strpbrk(word, "*?[") || case_of(word) ||
+	return is_pattern || case_of(word) ||
 	       error_set(error, "no case is named '%.*s'; see 'csroute list'", (int)strcspn(word, "."), word);
 }
 

@@ -92,8 +92,25 @@ static const char *stimulus_for(const struct selection *selection, const struct 
 	return source && source->stimulus_option ? selection->stimulus : NULL;
 }
 
+/* Giving a test of one's own asks for it, unless some of those given are picked by name. */
+static bool gives_tests_to(const struct selection *selection, const struct test_case *test_case)
+{
+	bool gives = false;
+
+	vec_for(own, &selection->scope.own_tests) {
+		autofree char *name = xasprintf("%s.%s", test_case->name, own->name);
+
+		if (own->subject == test_case->over && any_matches(&selection->patterns, name))
+			return false;
+		gives |= own->subject == test_case->over;
+	}
+	return gives;
+}
+
 static bool is_asked_for(const struct selection *selection, const struct test_case *test_case)
 {
+	if (gives_tests_to(selection, test_case))
+		return true;
 	return names_tests(selection) ? has_case(&selection->cases, test_case)
 				      : selection->all || stimulus_for(selection, test_case);
 }

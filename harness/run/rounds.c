@@ -42,7 +42,7 @@ struct rounds *rounds_open(const struct rounds_setup *setup)
 
 static struct attempt attempt_for(const struct rounds *rounds, struct turn turn)
 {
-	unsigned seconds = rounds->setup.seconds ?: turn.test->test_case->seconds ?: USUAL_SECONDS;
+	unsigned seconds = rounds->setup.seconds ?: turn.test->seconds ?: turn.test->test_case->seconds ?: USUAL_SECONDS;
 
 	return (struct attempt){ *turn.test, turn.repeat, seconds, deadline_in(seconds) };
 }

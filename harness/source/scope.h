@@ -10,6 +10,7 @@ struct scope {
 	const struct cpus *cpus; /* NULL for all */
 	device_list sinks;       /* none for all */
 	device_list excluded;
+	own_test_list own_tests;
 	bool cover;
 	struct cpus allowed; /* by our cpuset */
 

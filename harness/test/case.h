@@ -6,6 +6,7 @@
 #include "harness/test/disturbance.h"
 #include "harness/test/evidence.h"
 #include "harness/test/outcome.h"
+#include "harness/test/own_test.h"
 #include "paths/topology.h"
 
 struct test;
@@ -55,6 +56,7 @@ enum phase {
 	PHASE_HOTPLUG,         /* takes CPUs offline */
 	PHASE_FAULT_INJECTION, /* makes the drivers' allocations fail */
 	PHASE_RELOAD,          /* unloads the drivers */
+	PHASE_OWN_TESTS,       /* the user's, which may do anything */
 	PHASE_OTHER_PMUS,      /* SPE and PTT, which no CoreSight driver can spoil */
 	PHASE_BROKEN_PATHS,    /* makes allocations fail while a path is half built */
 	PHASE_RECHECK,         /* shows that the machine still traces after all of that */
@@ -66,6 +68,7 @@ struct test_case {
 	const char *name, *purpose;
 	enum phase phase;
 	bool by_default;
+	bool needs_option; /* its tests are the user's own, so --all alone gives it none */
 	bool needs_root;   /* which a case that disturbs anything does anyway */
 	unsigned disturbs; /* a set of enum disturbance; the machine refuses the case any other */
 	/* Optional: those of them that this test can do without, so that it stays if the user rules them out.
@@ -118,6 +121,7 @@ struct test {
 	char *target;              /* its name between the case and the variant, as in "cpu3.20010000-etf" */
 	char *part;      /* the name in the run's account of what it tests; NULL if of no one part */
 	char *source_id; /* of the device or PMU whose trace it records; NULL if of several */
+	const struct own_test *own; /* NULL unless it is one of the user's */
 
 	/* Filled in by the plan. */
 	const struct test_case *test_case;
@@ -135,6 +139,7 @@ struct test {
 	/* Of this attempt. */
 	uint64_t seed;
 	unsigned pace, shrink;
+	unsigned seconds; /* the time-out; a subject may set it, in place of the case's */
 };
 
 void test_list_free(test_list *tests);

@@ -29,6 +29,8 @@ setup_file() {
 		jq 'if .ports then .ports[-1].during = 255
 			elif .trials.main then .trials.main.routes[0].seed += 1
 			elif .list then .list[-1].seen = "odd"
+			elif .case | IN("script", "perf-test") then .tools[-1].status = 1
+			elif .case == "kunit" then .kernel_log += [{ level: 0, text: "Internal error: Oops" }]
 			elif .messages then .seed += 1
 			elif .recordings[1] then .recordings[1].file = .recordings[0].file
 			elif .sampled then .sampled.data = "0x1000"
