@@ -119,7 +119,7 @@ void quirks_close(struct quirks *quirks)
 {
 	if (quirks->relay)
 		ocsd_destroy_dcd_tree(quirks->relay);
-	free(quirks->cache);
+	range_cache_free(quirks->cache);
 	vec_free(&quirks->speculation.held);
 }
 

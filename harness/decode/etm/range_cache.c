@@ -3,7 +3,9 @@
 
 #include "base/alloc.h"
 
-#define ENTRIES 2048
+/* Powers of two. The workload fits the first size, and a trace of the kernel the second. */
+#define FEWEST_ENTRIES 1024
+#define MOST_ENTRIES 32768
 #define A64_SIZE 4
 
 /* What one atom gave. */
@@ -30,7 +32,8 @@ struct range_cache {
 	unsigned answers;
 	bool ended_with_range, is_muted;
 
-	struct entry entries[ENTRIES];
+	struct entry *entries;
+	size_t entry_count, evictions;
 };
 
 struct range_cache *range_cache_create(struct range_cache_ends ends)
@@ -38,7 +41,16 @@ struct range_cache *range_cache_create(struct range_cache_ends ends)
 	struct range_cache *cache = xcalloc(1, sizeof(*cache));
 
 	cache->ends = ends;
+	cache->entry_count = FEWEST_ENTRIES;
+	cache->entries = xcalloc(cache->entry_count, sizeof(*cache->entries));
 	return cache;
+}
+
+void range_cache_free(struct range_cache *cache)
+{
+	if (cache)
+		free(cache->entries);
+	free(cache);
 }
 
 void range_cache_lose_place(struct range_cache *cache)
@@ -64,7 +76,17 @@ ocsd_datapath_resp_t range_cache_take_element(const void *context, const ocsd_tr
 
 static struct entry *entry_for(struct range_cache *cache, uint64_t start, bool taken)
 {
-	return &cache->entries[((start / A64_SIZE ^ start >> 12) * 2 + taken) % ENTRIES];
+	return &cache->entries[((start / A64_SIZE ^ start >> 12) * 2 + taken) & (cache->entry_count - 1)];
+}
+
+/* Pointers to entries are void afterwards. */
+static void grow_if_crowded(struct range_cache *cache)
+{
+	if (cache->evictions < FEWEST_ENTRIES / 4 || cache->entry_count == MOST_ENTRIES)
+		return;
+	free(cache->entries);
+	cache->entry_count = MOST_ENTRIES;
+	cache->entries = xcalloc(cache->entry_count, sizeof(*cache->entries));
 }
 
 static bool send_atom(struct range_cache *cache, bool taken, ocsd_trc_index_t index)
@@ -110,9 +132,11 @@ static bool ask_decoder(struct range_cache *cache, bool taken, ocsd_trc_index_t 
 		return true;
 	if (before && cache->answers == 1)
 		before->next = range->st_addr;
+	grow_if_crowded(cache);
 	cache->last = entry_for(cache, range->st_addr, taken);
 	if (cache->last->instructions && cache->last->start == range->st_addr)
 		return true;
+	cache->evictions += cache->last->instructions != 0;
 	*cache->last = (struct entry){ .start = range->st_addr,
 				       .instructions = range->num_instr_range,
 				       .type = range->last_i_type,

@@ -18,8 +18,8 @@ struct range_cache_ends {
 	const void *receiver;
 };
 
-/* For the caller to free. */
 struct range_cache *range_cache_create(struct range_cache_ends ends);
+void range_cache_free(struct range_cache *cache);
 /* Takes each packet that is meant for the decoder, which must be set up without speculation or return stack.
  */
 void range_cache_take_packet(struct range_cache *cache, const ocsd_etmv4_i_pkt *packet,
