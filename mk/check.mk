@@ -5,6 +5,7 @@
 PACKAGES_test := bats git jq linux-perf gdb-multiarch
 # To build the debug kernel and the one with 64 KiB pages.
 PACKAGES_kernel := flex bison bc
+PACKAGES_slow := lcov
 PACKAGES_lint := clang-format clang-tidy shellcheck
 
 build/sanitized/unit: $(call objects,sanitized,$(LIBRARY_SOURCES) $(wildcard tests/unit/*.c))
@@ -22,7 +23,7 @@ test: test-tools board-tools
 	$(Q)tests/run tests/board tests/host
 
 # These take too long to repeat for the sake of a failed boot's files, so bats keeps its folder and names it.
-test-slow soak: test-tools board-tools build/packages/kernel
+test-slow soak: test-tools board-tools build/packages/kernel build/packages/slow
 	$(Q)JOBS=1 tests/run --no-tempdir-cleanup tests/$(@:test-%=%)
 
 boards: board-tools

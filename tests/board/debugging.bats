@@ -57,7 +57,7 @@ setup() {
 
 @test "gdb: a breakpoint stops in its function, also after the module has moved" {
 	local folder
-	run -3 "$VBOARD" --board check-juno --gdb --timeout 120 -o gdb -- sh -c "
+	run -3 "$VBOARD" --board check-juno --gdb --coverage --timeout 120 -o gdb -- sh -c "
 		cd $DEVICES && echo 1 >tmc_etr0/enable_sink && echo 1 >etm0/enable_source && echo 0 >etm0/enable_source
 		cd /out; cat /sys/module/coresight_tmc/sections/.text >before
 		rmmod coresight_tmc && modprobe coresight_etb10 && modprobe coresight_tmc
@@ -75,6 +75,8 @@ setup() {
 	[[ $output =~ Breakpoint\ 2,\ 0x[0-9a-f]+\ in\ tmc_enable_etr_sink.*\#1\ +0x[0-9a-f]+\ in\ coresight_enable_path ]]
 	[[ $output =~ Breakpoint\ 3,\ 0x[0-9a-f]+\ in\ tmc_probe ]]
 	[[ $(<gdb/before) != "$(<gdb/after)" ]]
+	expect_equal "$(grep -E ' tmc_(enable_etr_sink|remove|shutdown)$' gdb/functions.txt | cut -d' ' -f1 | xargs)" \
+		"entered entered not-entered"
 	folder=$(sed -n 's/.*folder 700 //p' <<<"$output")
 	[[ $folder && ! -e $folder ]]
 }

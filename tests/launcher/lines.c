@@ -81,6 +81,16 @@ TEST(a_statement_and_an_instruction_must_both_have_run)
 	CHECK(!line_ran(&line, (uint8_t[]){ 0, 0, 1 }));
 }
 
+TEST(arithmetic_alone_does_not_show_that_a_line_ran)
+{
+	const struct line_code code[] = { { .first = 0, .count = 1, .only_computes = true },
+					  { .first = 1, .count = 1 } };
+	const struct source_line line = { .code = code, .code_count = 2 };
+
+	CHECK(!line_ran(&line, (uint8_t[]){ 1, 0 }));
+	CHECK(line_ran(&line, (uint8_t[]){ 0, 1 }));
+}
+
 static void start_test(struct test_marks *marks, const char *test, const char *section)
 {
 	dprintf(marks->console, "[    1.000000] other words\r\n[    1.000001] csroute: starting %s\r\n",

@@ -31,8 +31,10 @@ on_terminal() {
 }
 
 @test "gdb: it has source lines, Ctrl-C stops the guest, and no time-out fires while it is stopped" {
+	cp -r "$("$ROOT/fixtures/vboard/fetch" source-lts)/drivers/hwtracing/coresight" drivers
+	sed -i '/^obj-.*funnel/,+1d; /^obj-/ { /coresight-tmc\.o/!d }' drivers/Makefile
 	"$ROOT/fixtures/vboard/driver-check/build-modules" drivers
-	on_terminal --board check-juno --modules drivers --gdb --timeout 30 -o out -- sh -c \
+	on_terminal --board check-juno --modules drivers --gdb --coverage --timeout 30 -o out -- sh -c \
 		'cd /sys/bus/coresight/devices; echo 1 >tmc_etr0/enable_sink; echo 1 >etm0/enable_source; echo 0 >etm0/enable_source
 		echo "res""ting"; sleep 5; echo done >/out/file'
 	await '(gdb) '
@@ -40,7 +42,7 @@ on_terminal() {
 	say 'break tmc_enable_etr_sink'
 	say continue
 	await 'switch (mode) {'
-	sleep 60
+	sleep 50
 	say 'print mode'
 	await '= CS_MODE_SYSFS'
 	say continue
@@ -52,6 +54,8 @@ on_terminal() {
 	say quit
 	wait "$partner"
 	expect_equal "$(<out/file)" "done"
+	# A folder of its own, as build-modules takes, still gives the tree's paths.
+	expect_contains "$(<out/coverage.info)" SF:drivers/hwtracing/coresight/coresight-tmc-etr.c
 }
 
 @test "gdb: with --shell it is started from another terminal" {
