@@ -48,6 +48,13 @@ static const struct tool_facts *find_run(const struct evidence *evidence)
 	return NULL;
 }
 
+bool script_hung(const struct evidence *evidence)
+{
+	const struct tool_facts *run = find_run(evidence);
+
+	return run && run->status == SCRIPT_HUNG;
+}
+
 void judge_script(const struct evidence *evidence, const int *skipping, struct outcome *outcome)
 {
 	const struct tool_facts *run = find_run(evidence);

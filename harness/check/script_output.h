@@ -11,3 +11,4 @@
 
 /* `skipping` has the statuses that mean a skip, and ends with zero. */
 void judge_script(const struct evidence *evidence, const int *skipping, struct outcome *outcome);
+bool script_hung(const struct evidence *evidence);

@@ -43,7 +43,8 @@ static unsigned *deal(const test_list *tests, unsigned shards)
 		/* It shows that the tests before it left the machine whole. */
 		if (turns[i]->test_case->phase == PHASE_RECHECK)
 			continue;
-		for (unsigned shard = 1; shard < shards; shard++)
+		/* On every board, these go to the first. Only so can a check see one that skips on all. */
+		for (unsigned shard = 1; shard < shards && !turns[i]->own; shard++)
 			idlest = loads[shard] < loads[idlest] ? shard : idlest;
 		loads[idlest] += effort_of(turns[i]);
 		shard_of[turns[i] - tests->items] = idlest + 1;

@@ -299,6 +299,19 @@ const struct known_bug known_bugs[] = {
 		.by_chance = true,
 		.found_in = { "6.1", "6.12", "7.3" },
 		.symptom = { { SYMPTOM_SAMPLES_DROPPED } },
+	}, {
+		.name = "perf-takes-host-for-guest",
+		.summary = "without context IDs, perf takes a kernel at EL1 for a guest and drops its samples",
+		.program = PROGRAM_PERF,
+		.found_in = { "7.3" },
+		.symptom = { { SYMPTOM_NO_KERNEL_FRAMES } },
+	}, {
+		.name = "perf-one-trbe-per-thread",
+		.summary = "perf cannot decode a --per-thread recording that went through two TRBEs",
+		.program = PROGRAM_PERF,
+		.by_chance = true,
+		.found_in = { "7.3" },
+		.symptom = { { SYMPTOM_THREAD_NOT_DECODED } },
 	},
 	{ 0 },
 };

@@ -20,7 +20,9 @@ enum symptom_kind {
 	SYMPTOM_CTI_STILL_ENABLED, /* after a refused session */
 	SYMPTOM_PERF_SETTING_KEPT, /* a tracer's file in sysfs holds perf's value after a perf session */
 	SYMPTOM_EMPTY_AFTER_REFUSAL, /* a PTT event traced no entry at all after another was refused */
-	SYMPTOM_SAMPLES_DROPPED, /* perf lacks samples only at the ends of fragments that fill its queue */
+	SYMPTOM_SAMPLES_DROPPED,    /* perf lacks samples only at the ends of fragments that fill its queue */
+	SYMPTOM_NO_KERNEL_FRAMES,   /* perf's --per-thread shows no code of a kernel that runs at EL1 */
+	SYMPTOM_THREAD_NOT_DECODED, /* perf's --per-thread gives no sample on a machine with several TRBEs */
 	SYMPTOM_KINDS,
 };
 

@@ -27,6 +27,10 @@ planned() {
 	expect_equal "$(planned juno script)" "script # SKIP it needs --script"
 }
 
+@test "own tests: the first shard has them all" {
+	expect_equal "$(planned juno script --script a.sh --script b.c.bash --shard 1/2 | xargs)" "script.a script.b_c"
+}
+
 @test "own tests: of perf's tests, only those of CoreSight and SPE run" {
 	mkdir -p 'sh[e]ll/coresight'
 	touch 'sh[e]ll'/{coresight/one,test_arm_coresight,test_arm_spe_fork,record}.sh
