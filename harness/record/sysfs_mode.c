@@ -135,6 +135,9 @@ bool sysfs_keep_to_workload(const struct device *tracer, struct evidence *eviden
 {
 	autofree char *range = xasprintf("%#lx %#lx", WORKLOAD_BASE, WORKLOAD_BASE + WORKLOAD_SPAN - 1);
 
+	/* The driver takes a range even then, and the tracer then traces nothing. */
+	if (!device_number(tracer, "nr_addr_cmp"))
+		return evidence_not_applicable(evidence, "the tracer has no address comparators");
 	errno = device_write(tracer, "addr_range", range);
 	return !errno || evidence_error(evidence, "cannot write addr_range of %s: %m", tracer->label);
 }
