@@ -88,6 +88,8 @@ const struct known_bug known_bugs[] = {
 		.reports = { { REPORT_LINE, "* catu*: Invalid claim tag state: 2",
 			       .situation = SITUATION_SINK_GOT_NO_BUFFER } },
 		.breaches = { { "left-claimed", "suspended-while-claimed", .device = "*/catu@*" } },
+		.findings = { { "fail kmalloc in tmc_alloc_etr_buf during sysfs.*",
+				"@(rule left-claimed, device /catu@*|test failure.sysfs.20080000-etr.* at stage @(balance|start|kernel-log)*)" } },
 		.spoils = SPOILS_ROUTE, .met_by = ACTION_NO_BUFFER, .met_on = KIND_CATU,
 	}, {
 		.name = "catu-sleeps-in-lock",
@@ -100,6 +102,9 @@ const struct known_bug known_bugs[] = {
 			     /* If sysfs mode came first, the report comes when perf takes the lock. */
 			     { REPORT_IRQ_UNSAFE_LOCK, .lock = "*(&drvdata->spinlock*, at: catu_enable+*",
 			       .mentions = "tmc_etr_get_sysfs_buffer" } },
+		/* When the table cannot be had, the driver falls back to a flat buffer, and then really sleeps. */
+		.findings = { { "fail !(claim*|wait*) in @(catu_alloc_etr_buf|tmc_alloc_sg_table|tmc_pages_alloc) during sysfs.*",
+				"@(rule left-unlocked, device /catu@*|rule run-to-the-end, test failure.sysfs.20080000-etr.*|*scheduling while atomic*)" } },
 		.spoils = SPOILS_CHECKERS, .met_by = ACTION_SYSFS_SESSION, .met_on = KIND_CATU,
 	}, {
 		.name = "cti-left-enabled",
