@@ -83,3 +83,7 @@ run: vboard
 
 driver-check: vboard
 	$(Q)KERNEL='$(KERNEL)' fixtures/vboard/driver-check/run $(BUGS)
+
+.PHONY: fixes
+fixes:
+	$(Q)fixtures/vboard/fixes/make-series build/fixes

@@ -33,7 +33,7 @@ driver_cases() {
 	awk -F '`' '/^## / { exit } /^\| `/ { print $2 }' "$ROOT/docs/driver-cases.md"
 }
 
-# other_cases: the names of all the rest that need no option.
+# other_cases: the names of all the rest that need no option and no name.
 other_cases() {
-	"$CSROUTE" list | awk 'NR > 1 && $2 != "option" { print $1 }' | grep -vxFf <(driver_cases)
+	"$CSROUTE" list | awk 'NR > 1 && $2 != "option" && $2 != "by-name" { print $1 }' | grep -vxFf <(driver_cases)
 }

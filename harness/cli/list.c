@@ -24,6 +24,7 @@ static int list_main(int argc, char **argv)
 		printf("%-*s  %-9s%-11s%s%s%s%s\n", width, (*test_case)->name,
 		       (*test_case)->by_default     ? "default"
 		       : (*test_case)->needs_option ? "option"
+		       : (*test_case)->only_by_name ? "by-name"
 						    : "--all",
 		       (*test_case)->over->name, (*test_case)->purpose, *kinds ? " (disturbs: " : "", kinds,
 		       *kinds ? ")" : "");

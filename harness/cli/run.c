@@ -103,6 +103,8 @@ static bool take_value(struct request *request, int option)
 		return shard_parse(&request->selection.shard, optarg, &request->error);
 	case 'l':
 		return take_label(request);
+	case 'Z':
+		return choice_add_steps(&request->selection, optarg, &request->error);
 	case 'R':
 		request->rerun_file = optarg;
 		return true;
@@ -164,6 +166,7 @@ static bool parse(struct request *request, int argc, char **argv)
 		{ "timeout", required_argument, NULL, 't' },
 		{ "jobs", required_argument, NULL, 'j' },
 		{ "except", required_argument, NULL, 'X' },
+		{ "steps", required_argument, NULL, 'Z' },
 		{ "rerun", required_argument, NULL, 'R' },
 		{ "shard", required_argument, NULL, 'H' },
 		{ "label", required_argument, NULL, 'l' },
@@ -429,6 +432,7 @@ static int run_main(int argc, char **argv)
 	json_decref(request.rerun_limits);
 	vec_free(&request.selection.cases);
 	vec_free(&request.selection.patterns);
+	free(request.selection.steps);
 	vec_free(&request.selection.excepted);
 	vec_free(&request.selection.scope.sinks);
 	vec_free(&request.selection.scope.excluded);
@@ -444,7 +448,9 @@ static const struct command command = {
 	.purpose = "Record through every route and check the trace",
 	.usage = "[CASE | TEST | PATTERN]... [OPTION]...",
 	.options =
-		"  --all             every case, also the slow ones and those that change sysfs\n"
+		"  --all             also the slow cases and those that change sysfs, but not races and "
+		"sequences\n"
+		"  --steps FILE      take the steps in this file, such as the steps.txt of a failed race\n"
 		"  --cpu LIST        only these CPUs, as in 0-3,8\n"
 		"  --sink DEVICE     only this sink, by name or id; may be repeated\n"
 		"  --exclude DEVICE  touch neither this device nor a route through it; may be repeated\n"

@@ -81,7 +81,7 @@ static bool has_excluded_device(const struct topology *topology, int cpu)
 }
 
 /* Its tracer, its TRBE and its CTI are touched when a CPU comes back. */
-static bool cpu_may_go_offline(const struct topology *topology, int cpu)
+bool cpu_may_go_offline(const struct topology *topology, int cpu)
 {
 	autofree char *name = xasprintf("cpu%d", cpu);
 

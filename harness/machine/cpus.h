@@ -9,7 +9,9 @@
  * after abandoning the evidence.
  */
 bool cpu_take_offline(const struct topology *topology, int cpu, struct evidence *evidence);
-/* The same for a test that can do without. False if the CPU stays online, for whatever reason. */
+/* Whether the user's limits allow it. */
+bool cpu_may_go_offline(const struct topology *topology, int cpu);
+/* cpu_take_offline() for a test that can do without. False if the CPU stays online, for whatever reason. */
 bool cpu_try_offline(const struct topology *topology, int cpu);
 /* Brings back the CPU that went offline last, and no earlier change. Zero, or the kernel's errno. */
 int cpu_bring_back(int cpu, struct evidence *evidence);

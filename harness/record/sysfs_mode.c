@@ -324,7 +324,7 @@ static bool add_lane(struct session *session, size_t index)
 	if (!device_set(route->source, "ns_exlevel_vinst", WITHOUT_EL1_AND_EL2, session->evidence))
 		return false;
 
-	pid_t pid = undo_note(path, &error)
+	pid_t pid = session->plan->is_running || undo_note(path, &error)
 			    ? workload_spawn(trial_image(session->evidence), &workload, route->cpu, &error)
 			    : -1;
 

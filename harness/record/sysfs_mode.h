@@ -36,7 +36,8 @@ bool sysfs_prepare(const struct test *test, struct evidence *evidence);
 struct sysfs_plan {
 	size_t read_size; /* of each read(); zero for all that the sink holds */
 	bool reads_while_running;
-	bool wraps; /* so an ETR keeps a buffer that is too small */
+	bool is_running; /* the caller has enabled the source, and has noted how to undo that */
+	bool wraps;      /* so an ETR keeps a buffer that is too small */
 	void (*between_sources)(void *context);
 	void (*during_workload)(void *context);
 	void (*after_read)(void *context);

@@ -75,6 +75,8 @@ static char *csroute_command(uint64_t run_seed, const struct attempt *attempt)
 
 		fprintf(out, " %s %s", subject->source->stimulus_option, stimulus);
 	}
+	if (test->steps)
+		fputs(" --steps " STEPS_FILE, out);
 	fprintf(out, "%s --seed %" PRIu64, limits, run_seed);
 	if (attempt->repeat)
 		fprintf(out, " --repeat %u", attempt->repeat + 1);

@@ -4,6 +4,9 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "harness/steps/step_list.h"
+
+#define MAX_STEPS_FILE (1 << 20)
 
 /* A test's name begins with its case's. */
 static const struct test_case *case_of(const char *test)
@@ -21,7 +24,7 @@ bool choice_add_word(struct selection *selection, char *word, struct error *erro
 
 	selection->policy.cases_are_named = true;
 	vec_for(test_case, &cases)
-		if (test_name_matches(word, (*test_case)->name) &&
+		if (pattern_reaches_case(word, *test_case) && test_name_matches(word, (*test_case)->name) &&
 		    !(is_pattern && (*test_case)->needs_option))
 			vec_push(&selection->cases, *test_case);
 	vec_free(&cases);
@@ -30,6 +33,37 @@ bool choice_add_word(struct selection *selection, char *word, struct error *erro
 	vec_push(&selection->patterns, word);
 	return is_pattern || case_of(word) ||
 	       error_set(error, "no case is named '%.*s'; see 'csroute list'", (int)strcspn(word, "."), word);
+}
+
+bool choice_add_steps(struct selection *selection, const char *path, struct error *error)
+{
+	case_list cases = cases_all();
+	size_t size;
+
+	selection->policy.cases_are_named = true;
+	vec_for(test_case, &cases)
+		if ((*test_case)->plays_steps)
+			vec_push(&selection->cases, *test_case);
+	vec_free(&cases);
+	free(selection->steps);
+	selection->steps = file_read(path, MAX_STEPS_FILE, &size, error);
+	return selection->steps &&
+	       (strlen(selection->steps) == size || error_set(error, "%s: not a text file", path));
+}
+
+static bool check_steps(const struct plan *plan, struct error *error)
+{
+	const struct selection *selection = plan->selection;
+	struct step_list list;
+	struct error cause;
+	bool is_sound =
+		step_list_read(&list, selection->steps, plan->scope.topology, &plan->scope.usable, &cause);
+
+	if (is_sound && list.provoked.count && !selection->may_spoil)
+		is_sound = error_set(&cause, "it provokes the known bug %s, which needs --may-spoil",
+				     list.provoked.items[0]);
+	step_list_free(&list);
+	return is_sound || error_set(error, "--steps: %s", cause.text);
 }
 
 static json_t *names_to_run_again(const json_t *run)
@@ -96,5 +130,7 @@ bool choice_check(const struct plan *plan, struct error *error)
 			return error_set(error,
 					 "no test matches '%s'; 'csroute run --all --dry-run' lists them",
 					 *pattern);
+	if (selection->steps && !check_steps(plan, error))
+		return false;
 	return !selection->rerun_is_whole || scope_is_narrowed(&selection->scope) || check_rerun(plan, error);
 }

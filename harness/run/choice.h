@@ -6,6 +6,8 @@
 
 /* Takes a case's name, a test's name, or a pattern for either. The word has to outlive the selection. */
 bool choice_add_word(struct selection *selection, char *word, struct error *error);
+/* The file of --steps, which chooses the case that plays it. */
+bool choice_add_steps(struct selection *selection, const char *path, struct error *error);
 /*
  * Narrows the selection to what failed in `run`, and what that run did not get to. Call it after the last
  * word. The caller owns the names, which have to outlive the selection.

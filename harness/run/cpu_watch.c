@@ -27,8 +27,10 @@ cpu_watch cpu_watch_start(const char *root, const struct test *test)
 	struct cpus cpus = { 0 };
 	cpu_watch watch = { 0 };
 
-	/* `reload` can do without, but takes a CPU offline if it may. */
-	if (test_needed_disturbances(test) & DISTURBS_HOTPLUG || test->test_case->disturbs & DISTURBS_MODULES)
+	/* A reload and a list of steps can do without, but take a CPU offline if they may. */
+	if (test_needed_disturbances(test) & DISTURBS_HOTPLUG ||
+	    test->test_case->disturbs & DISTURBS_MODULES ||
+	    (test->test_case->phase == PHASE_STEPS && test->test_case->disturbs & DISTURBS_HOTPLUG))
 		return watch;
 	if (test->cpu >= 0)
 		cpus_add(&cpus, test->cpu);

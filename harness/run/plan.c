@@ -31,6 +31,23 @@ static bool any_matches(const word_list *patterns, const char *name)
 	return false;
 }
 
+bool pattern_reaches_case(const char *pattern, const struct test_case *test_case)
+{
+	size_t length = strlen(test_case->name);
+
+	return !test_case->only_by_name ||
+	       (strncasecmp(pattern, test_case->name, length) == 0 && strchr(".", pattern[length]));
+}
+
+static bool any_chooses(const word_list *patterns, const struct test *test)
+{
+	vec_for(pattern, patterns)
+		if (pattern_reaches_case(*pattern, test->test_case) &&
+		    test_name_matches(*pattern, test->name))
+			return true;
+	return false;
+}
+
 /* Whether the pattern covers a test that a case would have for the part: CASE.cpuN.SINK, or CASE.SINK. */
 static bool would_cover(const char *pattern, const struct machine_part *part)
 {
@@ -111,8 +128,9 @@ static bool is_asked_for(const struct selection *selection, const struct test_ca
 {
 	if (gives_tests_to(selection, test_case))
 		return true;
-	return names_tests(selection) ? has_case(&selection->cases, test_case)
-				      : selection->all || stimulus_for(selection, test_case);
+	return names_tests(selection)
+		       ? has_case(&selection->cases, test_case)
+		       : (selection->all && !test_case->only_by_name) || stimulus_for(selection, test_case);
 }
 
 const struct test_case *plan_case_for(const struct plan *plan, const struct source *source)
@@ -242,8 +260,7 @@ static void add_matching_tests(struct plan *plan, const struct test_case *test_c
 
 	multiply(test_case, &plan->scope, stimulus_for(plan->selection, test_case), &all);
 	vec_for(test, &all) {
-		test_list *list =
-			any_matches(&plan->selection->patterns, test->name) ? &plan->tests : &others;
+		test_list *list = any_chooses(&plan->selection->patterns, test) ? &plan->tests : &others;
 
 		vec_push(list, *test);
 	}
@@ -400,6 +417,8 @@ struct plan *plan_create(const struct topology *topology, const struct selection
 		if ((*test_case)->reports_gaps)
 			add_gaps(plan, *test_case);
 	}
+	vec_for(test, &plan->tests)
+		test->steps = test->test_case->plays_steps ? selection->steps : NULL;
 	if (selection->policy.strict)
 		add_unavailable_cpus(plan);
 	drop_unwanted_tests(plan);

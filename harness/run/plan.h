@@ -19,6 +19,7 @@ struct selection {
 	bool all;
 	bool may_spoil;       /* a known bug may leave the machine broken until the next boot */
 	const char *stimulus; /* also asks for the cases of a source that needs one */
+	char *steps;          /* the text of --steps */
 	unsigned jobs;        /* how many routes may record at once; with zero, no two tests overlap at all */
 	struct policy policy;
 	struct scope scope; /* not yet opened */
@@ -38,6 +39,8 @@ struct plan {
 
 struct plan *plan_create(const struct topology *topology, const struct selection *selection);
 void plan_free(struct plan *plan);
+/* Whether the pattern may choose tests of the case. One that runs only by name has to be spelt out. */
+bool pattern_reaches_case(const char *pattern, const struct test_case *test_case);
 /* Whether the pattern covers any of the plan's tests. */
 bool plan_has_test(const struct plan *plan, const char *pattern);
 /* Whether the part is gone with a driver, and the run would have tested it. */

@@ -54,6 +54,7 @@ enum phase {
 	PHASE_REFUSALS,        /* sessions that the driver must refuse */
 	PHASE_ACCOUNTING,      /* what many sessions leave behind in the kernel */
 	PHASE_HOTPLUG,         /* takes CPUs offline */
+	PHASE_STEPS,           /* races and sequences of all of that */
 	PHASE_FAULT_INJECTION, /* makes the drivers' allocations fail */
 	PHASE_RELOAD,          /* unloads the drivers */
 	PHASE_OWN_TESTS,       /* the user's, which may do anything */
@@ -69,6 +70,8 @@ struct test_case {
 	enum phase phase;
 	bool by_default;
 	bool needs_option; /* its tests are the user's own, so --all alone gives it none */
+	bool only_by_name; /* neither --all nor a wildcard chooses it */
+	bool plays_steps;  /* --steps chooses it */
 	bool needs_root;   /* which a case that disturbs anything does anyway */
 	unsigned disturbs; /* a set of enum disturbance; the machine refuses the case any other */
 	/* Optional: those of them that this test can do without, so that it stays if the user rules them out.
@@ -129,6 +132,7 @@ struct test {
 	const struct topology *topology;
 	const route_list *usable; /* the routes that the options allow and whose CPUs we can run on */
 	const char *stimulus;     /* the user's command that gives its source something to trace, or NULL */
+	const char *steps;        /* the text of --steps, for a case that plays them; or NULL */
 	const char *skip;         /* why it will not run */
 	enum skip_kind skip_kind;
 	bool loses_routes; /* the skip stands for routes that the run selects, and that the kernel lacks */

@@ -15,6 +15,7 @@ struct test_case;
 #define MAIN_TRIAL "main"
 #define WORKLOAD_FILE "workload"
 #define INSTRUCTIONS_FILE "repeat.txt"
+#define STEPS_FILE "steps.txt"
 
 enum refused_step {
 	REFUSED_OPEN,

@@ -191,3 +191,18 @@ bool fits_claimed_catu(const struct observation *answer, const observation_list 
 {
 	return is_about(answer, KIND_CATU) && answer->errnum == EBUSY;
 }
+
+bool fits_accepted(const struct observation *answer, const observation_list *all)
+{
+	return strcmp(answer->seen, "success") == 0;
+}
+
+bool fits_capturing(const struct observation *answer, const observation_list *all)
+{
+	return strcmp(answer->seen, SINK_IS_CAPTURING) == 0;
+}
+
+bool fits_stopped(const struct observation *answer, const observation_list *all)
+{
+	return strcmp(answer->expected, SINK_IS_CAPTURING) == 0 && strcmp(answer->seen, SINK_IS_STOPPED) == 0;
+}

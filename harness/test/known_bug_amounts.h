@@ -15,3 +15,6 @@ bool fits_cti_links(const struct observation *answer, const observation_list *al
 bool fits_enabled_cti(const struct observation *answer, const observation_list *all);
 bool fits_enabled_catu(const struct observation *answer, const observation_list *all);
 bool fits_claimed_catu(const struct observation *answer, const observation_list *all);
+bool fits_accepted(const struct observation *answer, const observation_list *all);
+bool fits_capturing(const struct observation *answer, const observation_list *all);
+bool fits_stopped(const struct observation *answer, const observation_list *all);

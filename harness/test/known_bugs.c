@@ -25,6 +25,38 @@ const struct known_bug known_bugs[] = {
 		.reports = { { REPORT_LINE, "* tmc_et[bf]*: Invalid claim tag state: 2",
 			       .situation = SITUATION_SYSFS_MET_PERF } },
 	}, {
+		.name = "etf-keeps-freed-buffer",
+		.summary = "an ETF that refuses sysfs mode frees its new buffer, and keeps the pointer",
+		.found_in = { "6.1", "6.12", "7.3" },
+		.answers = { { OBSERVED_STEP_ANSWER, MOMENT_AMONG_STEPS, AFTER_ETF_WITHOUT_BUFFER, fits_accepted } },
+		.reports = { { REPORT_WARNING, "*free_large_kmalloc*", .call_trace = { "tmc_read_unprepare_etb" },
+			       .situation = SITUATION_FREED_BUFFER_READ } },
+	}, {
+		.name = "etf-link-taken-as-sink",
+		.summary = "sysfs mode gets an ETF as its sink while that passes another session's trace on",
+		.found_in = { "6.1", "6.12", "7.3" },
+		.answers = { { OBSERVED_STEP_ANSWER, MOMENT_AMONG_STEPS, AFTER_LINK_AS_SINK, fits_accepted } },
+	}, {
+		.name = "tmc-stuck-after-read",
+		.summary = "a TMC whose session ends while it is being read stays enabled for good",
+		.found_in = { "6.1", "6.12", "7.3" },
+		.answers = { { OBSERVED_CAPTURE, MOMENT_AMONG_STEPS, AFTER_STOP_WHILE_READ, fits_capturing } },
+	}, {
+		.name = "etr-start-races-reader",
+		.summary = "sysfs mode can start an ETR that a reader has just opened",
+		.found_in = { "6.12", "7.3" },
+		.absent_from = { "6.1" },
+		.answers = { { OBSERVED_CAPTURE, MOMENT_AMONG_STEPS, AFTER_START_RACES_READER, fits_capturing } },
+		.reports = { { REPORT_LINE, "* tmc_etr*: timeout while waiting for TMC to be Ready",
+			       .situation = SITUATION_STARTED_UNDER_READER },
+			     { REPORT_LINE, "* tmc_etr*: Failed to enable : TMC not ready",
+			       .situation = SITUATION_STARTED_UNDER_READER } },
+	}, {
+		.name = "sink-stops-under-joiner",
+		.summary = "a perf event that starts while the last one stops gets a sink that no longer captures",
+		.found_in = { "6.1", "6.12", "7.3" },
+		.answers = { { OBSERVED_CAPTURE, MOMENT_AMONG_STEPS, AFTER_START_RACES_STOP, fits_stopped } },
+	}, {
 		.name = "etb10-splits-frame",
 		.summary = "the ETB10 driver cuts trace that overflows the AUX buffer in the middle of a frame",
 		.found_in = { "5.10", "6.1", "6.12", "7.3" },
@@ -57,6 +89,12 @@ const struct known_bug known_bugs[] = {
 		.symptom = { { SYMPTOM_TRACE_STOPPED }, .sink = "trbe", .needs_report = true },
 		.reports = { { REPORT_WARNING, "*__arm_trbe_enable*", .situation = SITUATION_TRBE_ERRATA_SNAPSHOT } },
 		.met_by = ACTION_ERRATA_SNAPSHOT,
+	}, {
+		.name = "trbe-undrained-in-hotplug",
+		.summary = "a CPU that goes offline disables its running TRBE without draining it",
+		.found_in = { "6.12", "7.3" },
+		.absent_from = { "5.10" },
+		.breaches = { { "no-barrier", "buffer-not-drained", "arm_trbe_cpu_teardown" } },
 	}, {
 		.name = "trbe-lost-in-idle",
 		.summary = "a CPU powers down with its TRBE enabled",

@@ -21,6 +21,8 @@ static const char *const kind_names[] = {
 	[OBSERVED_LOST_MEMORY] = "lost-memory",
 	[OBSERVED_START] = "start",
 	[OBSERVED_CHANNEL_REACHES] = "channel-reaches",
+	[OBSERVED_STEP_ANSWER] = "step-answer",
+	[OBSERVED_CAPTURE] = "capture",
 	NULL,
 };
 
@@ -33,6 +35,7 @@ static const char *const moment_names[] = {
 	[MOMENT_AFTER_FAILED_ALLOCATIONS] = "after-failed-allocations",
 	[MOMENT_AFTER_FAILED_PATH] = "after-failed-path",
 	[MOMENT_AFTER_RELOAD] = "after-reload",
+	[MOMENT_AMONG_STEPS] = "among-steps",
 	NULL,
 };
 

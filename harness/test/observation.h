@@ -22,6 +22,8 @@ enum observation_kind {
 	OBSERVED_LOST_MEMORY, /* allocations that kmemleak finds no pointer to */
 	OBSERVED_START,       /* whether a session starts that has nothing in its way */
 	OBSERVED_CHANNEL_REACHES,
+	OBSERVED_STEP_ANSWER,
+	OBSERVED_CAPTURE, /* whether a sink captures, is stopped or is disabled */
 };
 
 enum moment {
@@ -33,10 +35,22 @@ enum moment {
 	MOMENT_AFTER_FAILED_ALLOCATIONS,
 	MOMENT_AFTER_FAILED_PATH,
 	MOMENT_AFTER_RELOAD,
+	MOMENT_AMONG_STEPS,
 };
 
 /* The subject of lost memory whose backtrace leads into a module that has been unloaded. */
 #define UNLOADED_CODE "unloaded_code"
+
+/* The subjects of an answer among steps, which say what the steps had provoked. */
+#define AFTER_ETF_WITHOUT_BUFFER "perf keeps sysfs mode from an ETF that has no buffer"
+#define AFTER_STOP_WHILE_READ "a session ends while its TMC is being read"
+#define AFTER_LINK_AS_SINK "a session asks for an ETF that is another's link"
+#define AFTER_START_RACES_READER "sysfs mode starts while its ETR's file is opened or closed"
+#define AFTER_START_RACES_STOP "a perf event starts while the last one of its sink stops"
+
+#define SINK_IS_CAPTURING "capturing"
+#define SINK_IS_STOPPED "stopped"
+#define SINK_IS_DISABLED "disabled"
 
 /* One of the devices that an answer is about. */
 struct observed_device {

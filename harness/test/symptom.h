@@ -38,4 +38,7 @@ enum situation {
 	SITUATION_SYSFS_MET_PERF = 1 << 1, /* sysfs mode asked for a sink that perf was using */
 	SITUATION_SINK_GOT_NO_BUFFER =
 		1 << 2, /* a sysfs session was started when its sink could get no buffer */
+	SITUATION_FREED_BUFFER_READ =
+		1 << 8, /* an ETF's file opened although the ETF should have had no buffer */
+	SITUATION_STARTED_UNDER_READER = 1 << 9, /* an ETR captured while its file was open */
 };

@@ -10,7 +10,7 @@ setup_file() {
 
 @test "evidence: every case has some, but those that the README names" {
 	expect_equal "$("$CSROUTE" list | awk 'NR > 1 { print $1 }' |
-		grep -vxFf <(jq -r .case "$BATS_FILE_TMPDIR"/*/evidence.json) | sort | xargs)" "failed-allocations failed-path failure kernel"
+		grep -vxFf <(jq -r .case "$BATS_FILE_TMPDIR"/*/evidence.json) | sort | xargs)" "failed-allocations failed-path failure kernel steps"
 }
 
 @test "evidence: each test passes or names a known bug, with nothing left unchecked" {

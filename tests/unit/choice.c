@@ -51,6 +51,13 @@ TEST(a_name_or_a_pattern_picks_tests_from_any_case)
 	expect_choice("sp[e]", plain, NULL, "spe");
 }
 
+TEST(a_case_that_runs_only_by_name_has_to_be_spelt_out)
+{
+	expect_choice("Sequences.e*r", plain, NULL, "sequences.etr");
+	expect_choice("seq*", plain, NULL,
+		      "no test matches 'seq*'; 'csroute run --all --dry-run' lists them");
+}
+
 TEST(a_word_that_picks_nothing_is_refused)
 {
 	expect_choice("rout.cpu0", plain, NULL, "no case is named 'rout'; see 'csroute list'");

@@ -456,3 +456,34 @@ TEST(a_helper_may_be_stuck_only_after_its_sink_refused)
 	check_new_bug(refusing(ENOMEM, KIND_CATU));
 	check_new_bug(refusing(EBUSY, KIND_CTI));
 }
+
+static struct judged *among_steps(enum observation_kind kind, const char *after, const char *expected,
+				  const char *seen)
+{
+	struct judged *test = blank();
+
+	observe_text(test->evidence, expected, seen, "any words");
+	observation_set_key(test->evidence, kind, after, MOMENT_AMONG_STEPS);
+	judge_observations(test->evidence, STAGE_STEPS, &test->outcome);
+	return test;
+}
+
+TEST(a_step_may_go_wrong_only_as_the_bug_that_was_provoked)
+{
+	check_bug(among_steps(OBSERVED_STEP_ANSWER, AFTER_ETF_WITHOUT_BUFFER, "EINVAL", "success"),
+		  "etf-keeps-freed-buffer");
+	check_bug(among_steps(OBSERVED_STEP_ANSWER, AFTER_LINK_AS_SINK, "EBUSY", "success"),
+		  "etf-link-taken-as-sink");
+	check_bug(among_steps(OBSERVED_CAPTURE, AFTER_STOP_WHILE_READ, SINK_IS_DISABLED, SINK_IS_CAPTURING),
+		  "tmc-stuck-after-read");
+	check_bug(
+		among_steps(OBSERVED_CAPTURE, AFTER_START_RACES_READER, SINK_IS_DISABLED, SINK_IS_CAPTURING),
+		"etr-start-races-reader");
+	check_bug(among_steps(OBSERVED_CAPTURE, AFTER_START_RACES_STOP, SINK_IS_CAPTURING, SINK_IS_STOPPED),
+		  "sink-stops-under-joiner");
+	check_new_bug(among_steps(OBSERVED_STEP_ANSWER, "", "EBUSY", "success"));
+	check_new_bug(among_steps(OBSERVED_STEP_ANSWER, AFTER_LINK_AS_SINK, "EBUSY", "EINVAL"));
+	check_new_bug(
+		among_steps(OBSERVED_CAPTURE, AFTER_START_RACES_STOP, SINK_IS_CAPTURING, SINK_IS_DISABLED));
+	check_new_bug(LOGGING(0, "coresight tmc_etr0: Failed to enable : TMC not ready"));
+}
