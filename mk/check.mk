@@ -41,7 +41,9 @@ C_FILES := $(shell find $(SOURCE_FOLDERS) -name '*.[ch]')
 SHELL_FILES = $(sort $(shell find $(SOURCE_FOLDERS) -name '*.sh' -o -name '*.bash' -o -name '*.bats'; \
 	grep -rlE '^#!.*/(env )?(ba)?sh\b' $(SOURCE_FOLDERS)))
 
-lint: lint-format lint-layers lint-shell $(patsubst %.c,build/tidy/%.ok,$(filter %.c,$(C_FILES)))
+# clang-tidy lacks the headers for a kernel's module.
+lint: lint-format lint-layers lint-shell \
+	$(patsubst %.c,build/tidy/%.ok,$(filter-out fixtures/vboard/modules/%,$(filter %.c,$(C_FILES))))
 
 lint-format: | build/packages/lint
 	$(Q)clang-format --dry-run --Werror $(C_FILES)

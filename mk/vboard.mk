@@ -10,7 +10,7 @@ VBOARD_PROGRAMS := $(addprefix $(VBOARD_HOME)/,csroute init perf-route-walk)
 CHECK_BOARDS := $(patsubst fixtures/boards/%,$(VBOARD_HOME)/%,$(patsubst %.dts,%.dtb,$(wildcard fixtures/boards/check/*)))
 # fetch, all that its recipes read, and the other scripts.
 FETCH_FILES := $(patsubst fixtures/vboard/%,$(VBOARD_HOME)/%,\
-	$(wildcard $(addprefix fixtures/vboard/,fetch gdb-commands parts/* kernel/* series/* *.config)))
+	$(wildcard $(addprefix fixtures/vboard/,fetch gdb-commands parts/* kernel/* modules/* series/* *.config)))
 VBOARD_DATA := $(BOARD_TREES) $(CHECK_BOARDS) $(FETCH_FILES) $(VBOARD_HOME)/machine.dtb $(VBOARD_HOME)/model.so \
 	$(VBOARD_HOME)/known-bugs.json
 
@@ -52,6 +52,9 @@ $(VBOARD_HOME)/known-bugs.json: build/host/csroute
 	$(Q)$< bugs --format json >$@
 
 $(VBOARD_HOME)/check/%.expect: fixtures/boards/check/%.expect
+	$(Q)install -D -m 644 $< $@
+
+$(VBOARD_HOME)/check/%.txt: fixtures/boards/check/%.txt
 	$(Q)install -D -m 644 $< $@
 
 $(FETCH_FILES): $(VBOARD_HOME)/%: fixtures/vboard/%

@@ -10,11 +10,6 @@
 
 #define CHANNELS "channels"
 #define STOP "stop"
-#define CHANNELS_IN "regs/chinstatus"
-#define TMC_TRIGGERED 0x2
-#define TMC_READY 0x4
-#define POLLS 100
-#define POLL_MICROSECONDS 1000
 
 static bool applies(const struct test *test)
 {
@@ -23,75 +18,21 @@ static bool applies(const struct test *test)
 	return device_has(test->sink, test_is_variant(test, STOP) ? "stop_on_flush" : "mgmt/rsz");
 }
 
-static const char *yes_or_no(bool yes)
+/* This much can be asked even of a CTI that is alone on its matrix. */
+static void observe_sending(const struct device *cti, int channel, bool due, const char *moment,
+			    struct evidence *evidence)
 {
-	return yes ? "yes" : "no";
-}
-
-/* Writes to a file in channels/, after noting which other file takes that back. */
-static bool command(const struct device *cti, const char *file, const char *opposite, const char *value,
-		    struct evidence *evidence)
-{
-	autofree char *path = xasprintf("channels/%s", file);
-	autofree char *other = xasprintf("channels/%s", opposite ?: ""), *undoing = device_path(cti, other);
-	struct error error;
-
-	if (!limits_require(DISTURBS_TRIGGERS, cti->id, evidence))
-		return false;
-	if (opposite && !undo_note_command(undoing, value, &error))
-		return evidence_error(evidence, "%s", error.text);
-	return observe_write(evidence, cti, path, value, 0);
-}
-
-static bool set_gate(const struct device *cti, const char *channel, bool open, struct evidence *evidence)
-{
-	static const char *const files[] = { "chan_gate_disable", "chan_gate_enable" };
-	bool was_open = cti_list(cti, "channels/chan_gate_enable") >> strtol(channel, NULL, 10) & 1;
-
-	return was_open == open || command(cti, files[open], files[was_open], channel, evidence);
-}
-
-/* The others that have power and the same `ctmid`. An excluded CTI could have a halt attached to any channel.
- */
-static device_list find_peers(const struct test *test, struct evidence *evidence)
-{
-	const struct device *cti = test->unit;
-	device_list peers = { 0 };
-
-	vec_for(entry, &test->topology->devices) {
-		const struct device *other = *entry;
-
-		if (other->kind != KIND_CTI || other == cti ||
-		    (other->cpu >= 0 && !cpus_has(&test->topology->online, other->cpu)))
-			continue;
-		if (other->excluded)
-			evidence_leave_out(evidence, "a channel could reach a CTI that --exclude rules out");
-		else if (device_number(other, "ctmid") == device_number(cti, "ctmid"))
-			vec_push(&peers, other);
-	}
-	return peers;
-}
-
-/* Enabling a CTI also replaces whatever firmware had attached. Returns the channels that it leaves free. */
-static uint32_t enable(const struct device *cti, struct evidence *evidence)
-{
-	if (evidence_is_abandoned(evidence) ||
-	    (!device_number(cti, "enable") && !device_set(cti, "enable", "1", evidence)))
-		return 0;
-	return cti_list(cti, "channels/chan_free") & ~device_number(cti, "regs/appset");
-}
-
-static bool sees(const struct device *cti, int channel)
-{
-	return device_number(cti, CHANNELS_IN) >> channel & 1;
+	observe_text(evidence, yes_or_no(due),
+		     yes_or_no(device_number(cti, "regs/choutstatus") >> channel & 1),
+		     "whether %s sends channel %d %s", cti->id, channel, moment);
 }
 
 static void observe_silence(const device_list *peers, int channel, const char *moment,
 			    struct evidence *evidence)
 {
 	vec_for(peer, peers)
-		observe_text(evidence, "no", yes_or_no(sees(*peer, channel)), "whether %s sees channel %d %s",
-			     (*peer)->id, channel, moment);
+		observe_text(evidence, "no", yes_or_no(cti_sees(*peer, channel)),
+			     "whether %s sees channel %d %s", (*peer)->id, channel, moment);
 }
 
 /* Sets the channel's bit in `reached` for each peer that it gets to. */
@@ -101,16 +42,18 @@ static void try_channel(const struct device *cti, const device_list *peers, int 
 	autofree char *number = xasprintf("%d", channel);
 
 	vec_for(peer, peers)
-		if (!set_gate(*peer, number, true, evidence))
+		if (!cti_set_gate(*peer, number, true, evidence))
 			return;
-	if (!set_gate(cti, number, false, evidence) ||
-	    !command(cti, "chan_set", "chan_clear", number, evidence))
+	if (!cti_set_gate(cti, number, false, evidence) ||
+	    !cti_command(cti, "chan_set", "chan_clear", number, evidence))
 		return;
 	observe_silence(peers, channel, "through a closed gate", evidence);
-	set_gate(cti, number, true, evidence);
+	cti_set_gate(cti, number, true, evidence);
+	observe_sending(cti, channel, true, "once it is raised", evidence);
 	vec_for(peer, peers)
-		reached[peer - peers->items] |= (uint32_t)sees(*peer, channel) << channel;
-	command(cti, "chan_clear", NULL, number, evidence);
+		reached[peer - peers->items] |= (uint32_t)cti_sees(*peer, channel) << channel;
+	cti_command(cti, "chan_clear", NULL, number, evidence);
+	observe_sending(cti, channel, false, "after it was cleared", evidence);
 	observe_silence(peers, channel, "after it was cleared", evidence);
 }
 
@@ -141,38 +84,16 @@ static bool observe_reach(const struct device *cti, const device_list *peers, ui
 
 static void record_channels(const struct test *test, struct evidence *evidence)
 {
-	device_list peers = find_peers(test, evidence);
+	device_list peers = cti_peers(test, evidence);
 	autofree uint32_t *reached = xcalloc(peers.count, sizeof(*reached));
-	uint32_t channels = peers.count ? enable(test->unit, evidence) : 0;
+	uint32_t channels = ctis_enable_matrix(test->unit, &peers, evidence);
 
-	vec_for(peer, &peers)
-		channels &= enable(*peer, evidence);
-	/* A debugger or a CTI that Linux does not know may be holding one. */
-	vec_for(peer, &peers)
-		channels &= ~device_number(*peer, CHANNELS_IN);
-	if (!peers.count)
-		evidence_skip_as(evidence,
-				 topology_lacks_a_device(test->topology) ? SKIP_UNMET_NEED
-									 : SKIP_NOT_APPLICABLE,
-				 "no other CTI is on its matrix");
-	else if (!channels)
-		evidence_skip(evidence, "every channel is in use");
 	for (uint32_t left = channels; left && !evidence_is_abandoned(evidence); left &= left - 1)
 		try_channel(test->unit, &peers, __builtin_ctz(left), reached, evidence);
-	if (!observe_reach(test->unit, &peers, channels, reached, evidence))
+	if (!observe_reach(test->unit, &peers, channels, reached, evidence) && peers.count)
 		evidence_not_applicable(
 			evidence, "its channels reach no other CTI, and firmware gives it no arm,cti-ctm-id");
 	vec_free(&peers);
-}
-
-static void observe_status(const struct test *test, uint64_t bit, bool due, const char *moment,
-			   struct evidence *evidence)
-{
-	for (int poll = 0; due && poll < POLLS && !(device_number(test->sink, "mgmt/sts") & bit); poll++)
-		usleep(POLL_MICROSECONDS);
-	observe_text(evidence, yes_or_no(due), yes_or_no(device_number(test->sink, "mgmt/sts") & bit),
-		     "whether %s shows %s in mgmt/sts %s", test->sink->label,
-		     bit == TMC_READY ? "TMCReady" : "Triggered", moment);
 }
 
 /* The gate stays closed, so the channel never leaves this CTI. */
@@ -181,7 +102,7 @@ static void record_trigger(const struct test *test, struct evidence *evidence)
 	const struct device *cti = test->unit;
 	bool stops = test_is_variant(test, STOP);
 	uint64_t bit = stops ? TMC_READY : TMC_TRIGGERED;
-	uint32_t channels = enable(cti, evidence) & ~device_number(cti, CHANNELS_IN);
+	uint32_t channels = cti_enable(cti, evidence) & ~device_number(cti, CTI_CHANNELS_IN);
 
 	if (!channels && !evidence_is_abandoned(evidence))
 		evidence_skip(evidence, "every channel is in use");
@@ -194,27 +115,20 @@ static void record_trigger(const struct test *test, struct evidence *evidence)
 	    !device_set(test->sink, "trigger_cntr", "0x0", evidence) ||
 	    (device_has(test->sink, "stop_on_flush") &&
 	     !device_set(test->sink, "stop_on_flush", stops ? "0x1" : "0x0", evidence)) ||
-	    !set_gate(cti, channel, false, evidence) || !sysfs_hold(test->route, evidence))
+	    !cti_set_gate(cti, channel, false, evidence) || !sysfs_hold(test->route, evidence))
 		return;
-	command(cti, "chan_pulse", NULL, channel, evidence);
-	observe_status(test, bit, false, "after a pulse on a channel that is attached to nothing", evidence);
-	for (uint32_t outputs = cti_outputs_to_sink(cti, test->sink); outputs; outputs &= outputs - 1) {
-		autofree char *pair = xasprintf("%s %d", channel, __builtin_ctz(outputs));
-
-		command(cti, "trigout_attach", "trigout_detach", pair, evidence);
-	}
-	command(cti, "chan_pulse", NULL, channel, evidence);
-	observe_status(test, bit, true, "after a pulse on its flush and trigger inputs", evidence);
+	cti_command(cti, "chan_pulse", NULL, channel, evidence);
+	observe_tmc_status(test, bit, false, "after a pulse on a channel that is attached to nothing",
+			   evidence);
+	cti_attach_sink(cti, channel, test->sink, evidence);
+	cti_command(cti, "chan_pulse", NULL, channel, evidence);
+	observe_tmc_status(test, bit, true, "after a pulse on its flush and trigger inputs", evidence);
 }
 
 static void record(const struct test *test, struct evidence *evidence)
 {
-	/* A CPU's CTI loses its power in deep idle states, and then reads as zero. */
-	int latency = cpus_keep_awake();
+	int latency = ctis_keep_powered(evidence);
 
-	if (latency < 0 && errno != ENOENT)
-		evidence_error(evidence, "cannot keep the CPUs out of their idle states: %m");
-	usleep(POLL_MICROSECONDS);
 	if (test->sink)
 		record_trigger(test, evidence);
 	else

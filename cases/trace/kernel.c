@@ -63,7 +63,7 @@ static void observe(void *context, const struct element *element)
 		walk->stack[walk->depth++ % STACK_DEPTH] = element->end;
 }
 
-static bool keep_nothing(const struct workload *workload, const struct block *block, bool *started)
+static bool keep_nothing(const struct workload *workload, const struct block *block, unsigned *state)
 {
 	return false;
 }

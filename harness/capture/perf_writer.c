@@ -15,7 +15,6 @@
 
 #include "harness/capture/perf_format.h"
 
-#define ATTR_SIZE 128
 #define STRING_SIZE 64
 
 #define ETM_INFO_VERSION 1
@@ -27,6 +26,7 @@ struct perf_writer {
 	enum capture_kind kind;
 	const char *pmu;
 	struct perf_event_attr attr;
+	struct attr_extras extras;
 	size_t info_words;
 	uint32_t cpu_count;
 	bool keeps_vdso;
@@ -36,7 +36,7 @@ struct perf_writer {
 
 void perf_writer_prepare(struct perf_event_attr *attr)
 {
-	attr->size = ATTR_SIZE;
+	attr->size = ATTR_USUAL_SIZE;
 	attr->sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER;
 	attr->sample_id_all = 1;
 }
@@ -96,6 +96,11 @@ struct perf_writer *perf_writer_open(int fd, enum capture_kind kind, const char 
 	note_failure(writer, !writer->out);
 	put_zeros(writer, sizeof(struct file_header) + info_size(writer));
 	return writer;
+}
+
+void perf_writer_set_extras(struct perf_writer *writer, const struct attr_extras *extras)
+{
+	writer->extras = *extras;
 }
 
 void perf_writer_add_event(struct perf_writer *writer, uint64_t id)
@@ -234,10 +239,12 @@ static void put_attribute(struct perf_writer *writer, struct file_header *header
 	put_zeros(writer, -writer->position % sizeof(uint64_t));
 
 	struct section ids = { writer->position, writer->ids.count * sizeof(uint64_t) };
+	union whole_attr whole = attr_with_extras(&writer->attr, &writer->extras);
 
 	put(writer, writer->ids.items, ids.size);
+	header->attr_size = whole.attr.size + sizeof(struct section);
 	header->attrs = (struct section){ writer->position, header->attr_size };
-	put(writer, &writer->attr, ATTR_SIZE);
+	put(writer, &whole, whole.attr.size);
 	put(writer, &ids, sizeof(ids));
 }
 
@@ -279,7 +286,6 @@ bool perf_writer_close(struct perf_writer *writer, const uint64_t *info, uint64_
 	struct file_header header = {
 		.magic = { 'P', 'E', 'R', 'F', 'I', 'L', 'E', '2' },
 		.size = sizeof(header),
-		.attr_size = ATTR_SIZE + sizeof(struct section),
 		.data = { sizeof(header), writer->position - sizeof(header) },
 	};
 

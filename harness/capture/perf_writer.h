@@ -10,6 +10,7 @@
 #include <sys/uio.h>
 
 #include "harness/capture/capture.h"
+#include "harness/capture/perf_attr.h"
 
 /* What ends every record of an event that perf_writer_prepare() has seen. */
 struct perf_origin {
@@ -35,6 +36,7 @@ void perf_writer_prepare(struct perf_event_attr *attr);
  */
 struct perf_writer *perf_writer_open(int fd, enum capture_kind kind, const char *pmu,
 				     const struct perf_event_attr *attr, size_t info_words);
+void perf_writer_set_extras(struct perf_writer *writer, const struct attr_extras *extras);
 /* Declares an event's ID, which its records carry. */
 void perf_writer_add_event(struct perf_writer *writer, uint64_t id);
 

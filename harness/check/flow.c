@@ -9,7 +9,7 @@ static void next_block(struct cursor *cursor)
 	do
 		cursor->ended = !predictor_next(&cursor->predictor, &cursor->block);
 	while (!cursor->ended && cursor->keeps &&
-	       !cursor->keeps(&cursor->predictor.workload, &cursor->block, &cursor->started));
+	       !cursor->keeps(&cursor->predictor.workload, &cursor->block, &cursor->filter_state));
 }
 
 void cursor_start(struct cursor *cursor, const struct workload *workload, block_filter *keeps)

@@ -5,15 +5,15 @@
 #include "harness/decode/etm/etm.h"
 #include "harness/workload/predictor.h"
 
-/* Which blocks the trace is to hold. It sees each in order, and may keep its start/stop state in `started`.
+/* Which blocks the trace is to hold. It sees each in order, and has `state`, at first zero, to remember in.
  */
-typedef bool block_filter(const struct workload *workload, const struct block *block, bool *started);
+typedef bool block_filter(const struct workload *workload, const struct block *block, unsigned *state);
 
 /* A place on the predicted path. Interrupts split ranges anywhere, so it can be inside a block. */
 struct cursor {
 	struct predictor predictor;
 	block_filter *keeps;
-	bool started;
+	unsigned filter_state;
 	bool open_ended; /* the trace may go on after the path, unjudged */
 
 	struct block block, previous;

@@ -167,8 +167,9 @@ static bool check_lane(const struct recording *recording, size_t lane, const str
 		return outcome_fail(outcome, STAGE_PACKETS, "the tracer's ID registers give no decoder: %s",
 				    error.text);
 
-	bool exact = !follower.mismatch.count &&
-		     (follower.cursor.ended || follower.adrift || spec->extent == EXTENT_PIECES);
+	bool exact =
+		!follower.mismatch.count && (follower.cursor.ended || follower.adrift ||
+					     spec->extent == EXTENT_PIECES || spec->extent == EXTENT_HEAD);
 	/* Kernel trace floods a sink that was sized for the workload, and is then the cause to report. */
 	bool holds = (!follower.gaps || check_scope(&follower, outcome)) &&
 		     check_packets(&follower, exact, outcome) && check_flow(&follower, exact, outcome) &&
@@ -202,7 +203,7 @@ static bool is_exact_until_unwritten(const struct recording *recording, const st
 {
 	struct capture start = *recording->capture;
 	struct recording shortened = *recording;
-	const struct trace_spec plain = { .label = spec->label };
+	const struct trace_spec plain = { .label = spec->label, .keeps = spec->keeps };
 
 	start.fragments.count = first_unwritten_fragment(recording->capture);
 	shortened.capture = &start;

@@ -9,6 +9,7 @@
 enum extent {
 	EXTENT_WHOLE,
 	EXTENT_PROGRAM, /* all of it, between the program's start-up and its exit */
+	EXTENT_HEAD,    /* from the start, as far as it goes */
 	EXTENT_TAIL,    /* the sink overfills on purpose; after the last gap, it runs to the path's end */
 	EXTENT_PIECES,  /* each unbroken piece lies on the path, after the one before */
 };

@@ -128,6 +128,7 @@ struct ending {
 
 static struct ending run_into(struct perf_writer *writer, struct tracee *tracee, struct recorder *recorder)
 {
+	perf_writer_set_extras(writer, &recorder->extras);
 	perf_writer_add_event(writer, recorder->id);
 	perf_writer_keep_vdso(writer);
 
@@ -222,7 +223,8 @@ static int trace(struct request *request)
 		return fail(error.text);
 
 	struct recorder_setup setup = setup_for(&request->event, &tracee);
-	bool configured = pmu_configure(request->event.pmu, request->event.terms, &setup.attr, &error);
+	bool configured = pmu_configure_all(request->event.pmu, request->event.terms, &setup.attr,
+					    &setup.extras, &error);
 	struct recorder *recorder = configured ? recorder_open(&setup, &refusal) : NULL;
 
 	if (!recorder) {

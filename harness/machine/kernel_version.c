@@ -50,3 +50,8 @@ bool kernel_panics_on_warning(void)
 	return on_warning || limit ||
 	       (taints && strtoull(taints + strlen(parameter), NULL, 16) & TAINTED_BY_WARNING);
 }
+
+bool kernel_may_lack_features(void)
+{
+	return kernel_is_before(7, 3);
+}

@@ -11,3 +11,8 @@ bool kernel_is_before(unsigned major, unsigned minor);
 bool kernel_is_supported(struct error *error);
 /* Whether a WARN() would bring the machine down, through panic_on_warn, panic_on_taint or warn_limit. */
 bool kernel_panics_on_warning(void);
+/*
+ * Whether it is older than the release whose drivers have every feature that a case asks about. On a later
+ * one a missing feature is a fault, or the hardware's lack.
+ */
+bool kernel_may_lack_features(void);

@@ -221,3 +221,29 @@ int module_unload(const char *module, struct evidence *evidence)
 	}
 	return syscall(SYS_delete_module, module, O_NONBLOCK) == 0 ? 0 : errno;
 }
+
+bool module_load(const char *module, struct evidence *evidence)
+{
+	struct error error;
+
+	if (!limits_require(DISTURBS_MODULES, module, evidence))
+		return false;
+	if (path_exists(MODULE_FOLDER, module))
+		return evidence_error(evidence, "busy: the module %s is loaded already", module);
+	if (!undo_note_new_module(module, &error))
+		return evidence_error(evidence, "%s", error.text);
+	free(tool_output((const char *const[]){ "modprobe", module, NULL }, NULL));
+	return path_exists(MODULE_FOLDER, module);
+}
+
+int module_unload_again(const char *module)
+{
+	return syscall(SYS_delete_module, module, O_NONBLOCK) == 0 ? 0 : errno;
+}
+
+bool module_is_installed(const char *module)
+{
+	autofree char *path = find_installed_file(module);
+
+	return path;
+}

@@ -23,3 +23,9 @@ bool module_can_come_back(const struct topology *topology, const char *module, s
 bool module_note_settings(const struct topology *topology, const char *module, struct evidence *evidence);
 /* One module, whose holders are gone already. Zero, or the kernel's errno. */
 int module_unload(const char *module, struct evidence *evidence);
+/* Loads a module that is not loaded, until the changes are undone. False if modprobe does not. */
+bool module_load(const char *module, struct evidence *evidence);
+/* One that module_load() loaded. Zero, or the kernel's errno. */
+int module_unload_again(const char *module);
+/* Whether modprobe knows it. */
+bool module_is_installed(const char *module);

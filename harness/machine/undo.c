@@ -10,6 +10,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -111,6 +112,13 @@ bool undo_note_module(const char *module, const char *parameters, struct error *
 	return note(path, parameters, "module", error);
 }
 
+bool undo_note_new_module(const char *module, struct error *error)
+{
+	autofree char *path = xasprintf("/sys/module/%s", module);
+
+	return note(path, "absent", "new-module", error);
+}
+
 bool undo_make_folder(const char *path, struct error *error)
 {
 	return note(path, "absent", "folder", error) &&
@@ -177,6 +185,12 @@ static bool load_again(const char *path, char *parameters, struct error *error)
 	       error_set(error, "cannot load %s again: modprobe failed", basename(path));
 }
 
+static bool unload_again(const char *path, char *unused, struct error *error)
+{
+	return !path_exists("%s", path) || syscall(SYS_delete_module, basename(path), O_NONBLOCK) == 0 ||
+	       error_set(error, "cannot unload %s again: %m", basename(path));
+}
+
 static bool remove_folder(const char *path, char *unused, struct error *error)
 {
 	return rmdir(path) == 0 || errno == ENOENT || error_set(error, "cannot remove %s: %m", path);
@@ -188,10 +202,8 @@ static bool take_back(const char *line, struct error *error)
 		const char *name;
 		bool (*undo)(const char *path, char *original, struct error *error);
 	} ways[] = {
-		{ "command", write_command },
-		{ "settings", write_settings },
-		{ "module", load_again },
-		{ "folder", remove_folder },
+		{ "command", write_command },   { "settings", write_settings }, { "module", load_again },
+		{ "new-module", unload_again }, { "folder", remove_folder },
 	};
 	autofree char *fields = xstrdup(line);
 	char *way = fields, *path = strsep(&way, "\t"), *original = strsep(&way, "\t");

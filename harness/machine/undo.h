@@ -18,6 +18,8 @@ bool undo_note_command(const char *path, const char *value, struct error *error)
 bool undo_note_settings(const struct device *device, struct error *error);
 /* Notes that modprobe has to load the module with these parameters, which spaces separate. */
 bool undo_note_module(const char *module, const char *parameters, struct error *error);
+/* Notes that the module, which is about to be loaded, has to go again. */
+bool undo_note_new_module(const char *module, struct error *error);
 /* In configfs, and only one that is not there yet. */
 bool undo_make_folder(const char *path, struct error *error);
 

@@ -11,7 +11,7 @@ bool pmu_recording_open(struct pmu_recording *recording, const struct pmu_reques
 
 	*recording = (struct pmu_recording){ .evidence = evidence };
 	perf_writer_prepare(&setup.attr);
-	if (!pmu_configure(request->pmu, request->terms, &setup.attr, &error))
+	if (!pmu_configure_all(request->pmu, request->terms, &setup.attr, &setup.extras, &error))
 		return evidence_error(evidence, "%s", error.text);
 
 	struct pmu_recording_facts facts = {
@@ -32,6 +32,7 @@ bool pmu_recording_open(struct pmu_recording *recording, const struct pmu_reques
 	recording->writer =
 		perf_writer_open(evidence_add_file(evidence, facts.file), request->source->capture_kind,
 				 request->pmu, &setup.attr, request->source->auxtrace_info_words);
+	perf_writer_set_extras(recording->writer, &setup.extras);
 	perf_writer_add_event(recording->writer, recording->recorder->id);
 	return true;
 }

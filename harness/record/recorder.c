@@ -47,12 +47,12 @@ static void *map(int fd, size_t size, int protection, off_t offset)
 static bool attach(struct recorder *recorder, const struct recorder_setup *setup, enum refused_step *step)
 {
 	size_t rings_size = (1 + (setup->data_pages ?: DEFAULT_DATA_PAGES)) * getpagesize();
-	struct perf_event_attr attr = setup->attr;
+	union whole_attr whole = attr_with_extras(&setup->attr, &setup->extras);
 
 	*step = REFUSED_OPEN;
-	attr.disabled = 1;
-	attr.aux_watermark = setup->wakeup_bytes ?: recorder->aux_size / (setup->wakes_at_half ? 2 : 1);
-	recorder->fd = syscall(SYS_perf_event_open, &attr, setup->pid, setup->cpu, -1, PERF_FLAG_FD_CLOEXEC);
+	whole.attr.disabled = 1;
+	whole.attr.aux_watermark = setup->wakeup_bytes ?: recorder->aux_size / (setup->wakes_at_half ? 2 : 1);
+	recorder->fd = syscall(SYS_perf_event_open, &whole, setup->pid, setup->cpu, -1, PERF_FLAG_FD_CLOEXEC);
 	if (recorder->fd < 0 || ioctl(recorder->fd, PERF_EVENT_IOC_ID, &recorder->id) != 0)
 		return false;
 	*step = REFUSED_FILTER;
@@ -90,8 +90,10 @@ struct recorder *recorder_open(const struct recorder_setup *setup, struct refusa
 		struct recorder *recorder = xcalloc(1, sizeof(*recorder));
 		enum refused_step step;
 
-		*recorder =
-			(struct recorder){ .aux_size = size, .tid = setup->pid, .snapshot = setup->snapshot };
+		*recorder = (struct recorder){ .extras = setup->extras,
+					       .aux_size = size,
+					       .tid = setup->pid,
+					       .snapshot = setup->snapshot };
 		if (attach(recorder, setup, &step))
 			return recorder;
 

@@ -7,9 +7,10 @@
 
 struct recorder_setup {
 	struct perf_event_attr attr; /* through perf_writer_prepare() */
-	pid_t pid;                   /* -1 for whatever runs on `cpu` */
-	int cpu;                     /* -1 to follow `pid` */
-	size_t aux_size;             /* rounded up to a power of two, and to two pages */
+	struct attr_extras extras;
+	pid_t pid;             /* -1 for whatever runs on `cpu` */
+	int cpu;               /* -1 to follow `pid` */
+	size_t aux_size;       /* rounded up to a power of two, and to two pages */
 	size_t least_aux_size; /* if not zero, the locked-memory limit may halve the size down to this */
 	size_t data_pages;     /* zero for a few */
 	bool wakes_at_half;    /* otherwise when full; a TRBE stops there */
@@ -29,6 +30,7 @@ struct hardware_id {
 struct recorder {
 	int fd;
 	uint64_t id;
+	struct attr_extras extras; /* for the file that it drains into */
 	size_t aux_size;
 	pid_t tid; /* whose trace the file says it is; the setup's pid, or zero for each record's own */
 

@@ -242,7 +242,7 @@ static bool switch_sources(struct session *session, bool on)
 	return true;
 }
 
-static bool run_workloads(struct session *session)
+static bool run_workloads_once(struct session *session)
 {
 	struct error error;
 
@@ -257,6 +257,19 @@ static bool run_workloads(struct session *session)
 	}
 	if (session->trial->after_burst)
 		session->trial->after_burst(session->trial->context);
+	return true;
+}
+
+static unsigned bursts_of_a_session(const struct trial *trial)
+{
+	return trial->stays_enabled ? trial->workload.bursts : 1;
+}
+
+static bool run_workloads(struct session *session)
+{
+	for (unsigned burst = 0; burst < bursts_of_a_session(session->trial); burst++)
+		if (!run_workloads_once(session))
+			return false;
 	return true;
 }
 
@@ -303,7 +316,7 @@ static void record_bursts(struct session *session)
 		trial_map_workload(session->capture.writer, &lane->origin);
 	}
 	for (unsigned burst = 0; burst < session->trial->workload.bursts && run_burst(session);)
-		burst++;
+		burst += bursts_of_a_session(session->trial);
 	if (!etm_capture_close(&session->capture))
 		evidence_error(session->evidence, "cannot keep the trace in memory: %m");
 }

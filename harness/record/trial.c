@@ -2,8 +2,10 @@
 /* Runs a trial: workloads, events, bursts. */
 #include "harness/record/trial.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/file.h"
 
@@ -11,6 +13,7 @@
 #include "harness/machine/kernel_version.h"
 #include "harness/machine/lockdep.h"
 #include "harness/machine/pmu.h"
+#include "harness/record/aux_pause.h"
 #include "harness/record/etm_capture.h"
 #include "harness/record/spin_guard.h"
 #include "harness/workload/process.h"
@@ -32,6 +35,7 @@ struct session {
 	struct recorder_setup setup;
 	uint64_t sink_hash; /* zero for the kernel's choice */
 	VEC(struct lane) lanes;
+	VEC(int) breakpoints;
 	struct etm_capture capture;
 	struct named_workload copy;
 };
@@ -52,6 +56,7 @@ static bool configure(struct session *session)
 			  .exclude_user = trial->without_user,
 			  .exclude_hv = 1,
 			  .sample_period = 1 },
+		.extras.aux_action = trial->resumes_at ? AUX_START_PAUSED : 0,
 		.aux_size = trial->aux_size,
 		/* A trial that is about the buffer's size cannot do with a smaller one. */
 		.least_aux_size = trial->binding == BIND_CPU ? 0 : LEAST_AUX_SIZE,
@@ -59,7 +64,7 @@ static bool configure(struct session *session)
 		.wakes_at_half = trial->wakes_at_half,
 	};
 	perf_writer_prepare(&setup->attr);
-	return pmu_configure(ETM_PMU, terms, &setup->attr, &error) ||
+	return pmu_configure_all(ETM_PMU, terms, &setup->attr, &setup->extras, &error) ||
 	       evidence_error(session->evidence, "%s", error.text);
 }
 
@@ -110,6 +115,23 @@ static char *filter_for(const struct session *session, const struct route *route
 	return filter;
 }
 
+static bool add_breakpoint(struct session *session, const struct recorder *recorder,
+			   const struct recorder_setup *setup, uint64_t address, enum aux_action action)
+{
+	if (!address)
+		return true;
+
+	int fd = aux_pause_add_breakpoint(recorder, setup, address, action);
+
+	if (fd >= 0)
+		vec_push(&session->breakpoints, fd);
+	else if (errno == ENOSPC || errno == ENOENT)
+		evidence_needs(session->evidence, "no hardware breakpoint is free");
+	else
+		session->facts->refusal = refusal_create(REFUSED_OPEN, errno);
+	return fd >= 0;
+}
+
 static bool open_events(struct session *session)
 {
 	enum binding binding = session->trial->binding;
@@ -132,6 +154,10 @@ static bool open_events(struct session *session)
 			return false;
 		}
 		lane->recorder->tid = lane->pid;
+		if (!add_breakpoint(session, lane->recorder, &setup, session->trial->resumes_at,
+				    AUX_RESUME) ||
+		    !add_breakpoint(session, lane->recorder, &setup, session->trial->pauses_at, AUX_PAUSE))
+			return false;
 	}
 	return true;
 }
@@ -236,6 +262,7 @@ static void record_bursts(struct session *session)
 	session->capture = etm_capture_open(evidence_add_file(session->evidence, file), &session->setup.attr,
 					    &session->routes);
 	session->capture.snapshot = session->trial->snapshot;
+	perf_writer_set_extras(session->capture.writer, &session->setup.extras);
 	vec_for(lane, &session->lanes) {
 		struct perf_origin origin = { lane->pid, lane->pid, lane->route->cpu, 0, lane->recorder->id };
 
@@ -265,6 +292,9 @@ struct trial_facts *trial_run(const struct trial *trial, struct evidence *eviden
 	if (!evidence_is_abandoned(evidence) && configure(&session) && spawn_workloads(&session) &&
 	    open_events(&session))
 		record_bursts(&session);
+	vec_for(fd, &session.breakpoints)
+		close(*fd);
+	vec_free(&session.breakpoints);
 	vec_for(lane, &session.lanes) {
 		recorder_close(lane->recorder);
 		process_end(lane->pid);

@@ -32,6 +32,8 @@ struct trial {
 	const char *terms;  /* as perf takes them */
 	const char *filter; /* as perf's kernel takes it, with a bare @ for the workload's file */
 
+	/* Optional addresses. With the first, the event starts paused. */
+	uint64_t resumes_at, pauses_at;
 	size_t aux_size;
 	bool snapshot, wakes_at_half;
 
@@ -45,6 +47,8 @@ struct trial {
 struct trial trial_for(const struct test *test);
 /* Chooses bursts that fit the sink at `step_bytes` a step, and that add up to `steps` or more. */
 void trial_fit(struct trial *trial, unsigned steps, unsigned step_bytes);
+/* So many bursts in one session, which fit the sink together. */
+void trial_fit_session(struct trial *trial, unsigned bursts);
 /* For a trial about a full sink: one burst that nothing cuts short, and an AUX buffer as large as the sink.
  */
 void trial_span_sink(struct trial *trial);

@@ -77,6 +77,14 @@ void trial_fit(struct trial *trial, unsigned steps, unsigned step_bytes)
 	trial->workload.bursts = (steps + trial->workload.steps - 1) / trial->workload.steps;
 }
 
+void trial_fit_session(struct trial *trial, unsigned bursts)
+{
+	trial_fit(trial, LEAST_STEPS, STEP_BYTES * bursts);
+	trial->workload.bursts = bursts;
+	trial->binding = BIND_CPU;
+	trial->stays_enabled = true;
+}
+
 unsigned trial_calibrate(const struct trial *trial, size_t bytes, struct evidence *evidence)
 {
 	struct trial probe = *trial;
@@ -125,14 +133,25 @@ void trial_map_workload(struct perf_writer *writer, const struct perf_origin *or
 	perf_writer_program(writer, origin, WORKLOAD_FILE, WORKLOAD_BASE, WORKLOAD_SPAN);
 }
 
+static char *perf_breakpoint(uint64_t address, const char *action)
+{
+	return address ? xasprintf(",mem:%#" PRIx64 "/4:x/aux-action=%s,period=1/u", address, action)
+		       : xstrdup("");
+}
+
 static char *perf_command(const struct trial *trial, uint64_t seed)
 {
 	const struct workload *workload = &trial->workload;
-	const char *terms = trial->terms ?: "";
+	const char *options = trial->terms ?: "";
+	autofree char *terms = xasprintf("%s%s%s", options, *options && trial->resumes_at ? "," : "",
+					 trial->resumes_at ? "aux-action=start-paused" : "");
+	autofree char *resume = perf_breakpoint(trial->resumes_at, "resume"),
+		      *pause = perf_breakpoint(trial->pauses_at, "pause");
 	int cpu = trial->test->route->cpu;
 	autofree char *sink = trial->sink ? xasprintf("@%s%s", trial->sink->name, *terms ? "," : "") : NULL;
-	autofree char *event = xasprintf("cs_etm/%s%s/%s%s", sink ?: "", terms,
-					 trial->without_user ? "" : "u", trial->with_kernel ? "k" : "");
+	autofree char *event =
+		xasprintf("cs_etm/%s%s/%s%s%s%s", sink ?: "", terms, trial->without_user ? "" : "u",
+			  trial->with_kernel ? "k" : "", resume, pause);
 	autofree char *quoted = text_shell_word(event);
 	autofree char *mode = trial->binding == BIND_CPU ? xasprintf("-C %d", cpu) : xstrdup("--per-thread");
 

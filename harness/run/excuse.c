@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "harness/run/excuse.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -54,12 +55,19 @@ static void free_matches(match_list *matches)
 	vec_free(matches);
 }
 
+static bool sink_fits(const char *sink, const char *start)
+{
+	autofree char *pattern = xasprintf("%s*", start ?: "");
+
+	return fnmatch(pattern, sink ?: "", FNM_EXTMATCH) == 0;
+}
+
 static const struct known_bug *bug_of_symptom(struct symptom symptom, const struct evidence *evidence)
 {
 	for (const struct known_bug *bug = known_bugs; symptom.kind && bug->name; bug++)
 		if (bug->symptom.symptom.kind == symptom.kind &&
 		    bug->symptom.symptom.number == symptom.number &&
-		    text_starts_with(evidence->sink ?: "", bug->symptom.sink ?: ""))
+		    sink_fits(evidence->sink, bug->symptom.sink))
 			return bug;
 	return NULL;
 }

@@ -390,6 +390,8 @@ static void heed_known_bugs(struct plan *plan)
 					     .may_spoil = plan->selection->may_spoil };
 
 	plan->software.kernel = kernel_release();
+	vec_for(test, &plan->tests)
+		test->may_spoil = rules.may_spoil;
 	for (const struct known_bug *bug = known_bugs; bug->name; bug++)
 		if (expect_bug(plan->selection->policy.expectations, bug->name))
 			vec_push(&plan->software.declared_bugs, xstrdup(bug->name));

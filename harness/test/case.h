@@ -133,7 +133,8 @@ struct test {
 	const route_list *usable; /* the routes that the options allow and whose CPUs we can run on */
 	const char *stimulus;     /* the user's command that gives its source something to trace, or NULL */
 	const char *steps;        /* the text of --steps, for a case that plays them; or NULL */
-	const char *skip;         /* why it will not run */
+	bool may_spoil;   /* so it may change a setting that the driver will not take back before a reboot */
+	const char *skip; /* why it will not run */
 	enum skip_kind skip_kind;
 	bool loses_routes; /* the skip stands for routes that the run selects, and that the kernel lacks */
 	bool left_out;     /* the skip follows from the options, and not from the machine */

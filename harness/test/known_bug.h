@@ -12,7 +12,7 @@
 /* Something that a judge saw. */
 struct symptom_signature {
 	struct symptom symptom;
-	const char *sink;  /* optional: how the kernel's name for the test's sink starts */
+	const char *sink; /* optional: a ksh pattern for the start of the kernel's name for the test's sink */
 	bool needs_report; /* it counts only beside one of the bug's reports in the kernel's log */
 };
 

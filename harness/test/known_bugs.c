@@ -82,6 +82,28 @@ const struct known_bug known_bugs[] = {
 		.reports = { { REPORT_IRQ_UNSAFE_LOCK, .lock = "*(&drvdata->spinlock*, at: smb_enable+*" } },
 		.spoils = SPOILS_CHECKERS, .met_by = ACTION_SYSFS_SESSION, .met_on = KIND_SMB,
 	}, {
+		.name = "tmc-stops-at-pause",
+		.summary = "the TMC driver does not start its sink again after an AUX pause",
+		.found_in = { "7.3" },
+		.absent_from = { "5.10", "6.1", "6.12" },
+		.symptom = { { SYMPTOM_NOTHING_AFTER_PAUSE }, .sink = "tmc_" },
+		.breaches = { { "not-idle", "write-while-enabled", "tmc_update_et[fr]_buffer" } },
+	},
+	{
+		.name = "smb-stops-at-pause",
+		.summary = "the SMB driver does not enable its sink again after an AUX pause",
+		.found_in = { "7.3" },
+		.absent_from = { "5.10", "6.1", "6.12" },
+		.symptom = { { SYMPTOM_NOTHING_AFTER_PAUSE }, .sink = "ultra_smb" },
+	},
+	{
+		.name = "pause-overwrites-trace",
+		.summary = "after an AUX pause, an ETB or ETF copies its trace over that from before the pause",
+		.found_in = { "7.3" },
+		.absent_from = { "5.10", "6.1", "6.12" },
+		.symptom = { { SYMPTOM_OVERWRITTEN_AFTER_PAUSE }, .sink = "@(etb|tmc_etb|tmc_etf)" },
+	},
+	{
 		.name = "trbe-snapshot-warning",
 		.summary = "the TRBE errata workarounds warn in snapshot mode",
 		.found_in = { "6.1", "6.12", "7.3" },
@@ -194,6 +216,14 @@ const struct known_bug known_bugs[] = {
 		.fix = "coresight: etm4x: fix inconsistencies with sysfs configuration",
 		.symptom = { { SYMPTOM_PERF_SETTING_KEPT } },
 	}, {
+		.name = "sequencer-state-not-read",
+		.summary = "seq_state does not show the state that a session left the sequencer in",
+		.found_in = { "6.12" },
+		.fixed_in = { "7.3.8", "7.4" },
+		.fix = "etm4_disable_hw() reads TRCSEQSTR back",
+		.symptom = { { SYMPTOM_SEQUENCER_STATE_KEPT } },
+	},
+	{
 		.name = "configuration-lock-order",
 		.summary = "lockdep finds that a perf session with a configuration can deadlock with sysfs, and turns itself off",
 		.by_chance = true,

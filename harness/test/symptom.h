@@ -23,6 +23,11 @@ enum symptom_kind {
 	SYMPTOM_SAMPLES_DROPPED,    /* perf lacks samples only at the ends of fragments that fill its queue */
 	SYMPTOM_NO_KERNEL_FRAMES,   /* perf's --per-thread shows no code of a kernel that runs at EL1 */
 	SYMPTOM_THREAD_NOT_DECODED, /* perf's --per-thread gives no sample on a machine with several TRBEs */
+	SYMPTOM_NOTHING_AFTER_PAUSE, /* no new trace arrives between an AUX pause and the next context switch
+				      */
+	SYMPTOM_OVERWRITTEN_AFTER_PAUSE, /* each AUX pause has its record, and later ones cover bytes never
+					    written */
+	SYMPTOM_SEQUENCER_STATE_KEPT, /* seq_state holds what was written, though the sequencer has moved */
 	SYMPTOM_KINDS,
 };
 

@@ -6,6 +6,7 @@
  */
 #include "harness/workload/sampled.h"
 
+#include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -141,4 +142,29 @@ pid_t sampled_spawn(const struct sampled_loop *loop, uint8_t *data, uint64_t rou
 	if (pid < 0)
 		error_set(error, "cannot start the workload: %m");
 	return pid > 0 && workload_await_pause(pid, error) ? pid : -1;
+}
+
+uint64_t sampled_clock(void)
+{
+	uint64_t count = 0;
+
+#ifdef __aarch64__
+	__asm__ volatile("isb\n mrs %0, cntvct_el0" : "=r"(count));
+#endif
+	return count;
+}
+
+uint64_t sampled_physical_address(const uint8_t *data)
+{
+	const uint64_t present = 1ULL << 63, frame = (1ULL << 55) - 1;
+	int fd = open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC);
+	uint64_t entry = 0, page_size = getpagesize();
+
+	/* Only the child may have touched the page so far. */
+	(void)*(const volatile uint8_t *)data;
+	if (pread(fd, &entry, sizeof(entry), (off_t)((uintptr_t)data / page_size * sizeof(entry))) !=
+	    sizeof(entry))
+		entry = 0;
+	close(fd);
+	return entry & present ? (entry & frame) * page_size : 0;
 }

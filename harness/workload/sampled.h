@@ -61,3 +61,7 @@ uint8_t *sampled_map_data(uint64_t seed);
  */
 pid_t sampled_spawn(const struct sampled_loop *loop, uint8_t *data, uint64_t rounds, int cpu,
 		    struct error *error);
+/* The virtual counter, which SPE's timestamps come from. */
+uint64_t sampled_clock(void);
+/* Where /proc/self/pagemap says that the data starts, or zero if it does not say. */
+uint64_t sampled_physical_address(const uint8_t *data);

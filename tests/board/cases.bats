@@ -6,6 +6,9 @@ load ../common
 load ../board
 load ../verdicts
 
+# These need a board of the driver check, on which tests/slow/features.bats runs them.
+ONLY_IN_THE_CHECK='configuration-module|cti-inputs'
+
 setup_file() {
 	shared_boot juno
 	# shellcheck disable=SC2046 # one word each
@@ -21,7 +24,7 @@ setup_file() {
 	expect_all_pass v1/results.json snapshot 1
 	expect_all_pass juno-perf/perf/results.json perf-queue 0
 	expect_equal "$(jq -r '.results[] | select(.verdict == "pass" or .known_bug) | .case' {juno/{all,full,sources},v1,juno-perf/perf}/results.json | sort -u)" \
-		"$(other_cases | grep -vE '^(spe|ptt)' | sort)"
+		"$(other_cases | grep -vE "^(spe|ptt)|^($ONLY_IN_THE_CHECK)\$" | sort)"
 }
 
 @test "cases: no two recordings take the same path, even within one test" {
@@ -37,7 +40,8 @@ setup_file() {
 busy etf-swallows-session
 perf-queue perf-full-queue
 snapshot trbe-snapshot-warning
-sysfs-settings perf-overwrites-sysfs-settings"
+sysfs-settings perf-overwrites-sysfs-settings
+tracer-resources sequencer-state-not-read"
 }
 
 @test "cases: the TRBE warning in snapshot mode on N2 is a named expected failure" {

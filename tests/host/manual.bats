@@ -62,7 +62,7 @@ first_column() {
 	cd "$ROOT"
 	diff <(first_column docs/stages.md) <({ sed -n 's/^STAGE([A-Z_]*, "\([^"]*\)".*/\1/p' harness/test/stages.def && echo strict; } | sort)
 	diff <(first_column docs/findings.md) <(grep -oP '^FINDING\([^"]*"\K[^"]+' paths/findings.def | sort -u)
-	diff <(first_column docs/cases.md docs/driver-cases.md docs/own-tests.md | grep -xFf - <("$CSROUTE" list | awk 'NR > 1 { print $1 }') | sort) \
+	diff <(first_column docs/cases.md docs/driver-cases.md docs/features.md docs/own-tests.md | grep -xFf - <("$CSROUTE" list | awk 'NR > 1 { print $1 }') | sort) \
 		<(basename -s .c cases/*/*.c | tr _ - | sort)
 }
 

@@ -144,6 +144,11 @@ static struct judged *showing(enum symptom_kind kind, long long number, const ch
 TEST(a_symptom_is_its_bug)
 {
 	check_bug(showing(SYMPTOM_SILENT_BUSY_LINK, 0, "tmc_etr0"), "etf-swallows-session");
+	check_bug(showing(SYMPTOM_NOTHING_AFTER_PAUSE, 0, "tmc_etf0"), "tmc-stops-at-pause");
+	check_bug(showing(SYMPTOM_NOTHING_AFTER_PAUSE, 0, "ultra_smb0"), "smb-stops-at-pause");
+	check_bug(showing(SYMPTOM_OVERWRITTEN_AFTER_PAUSE, 0, "tmc_etf0"), "pause-overwrites-trace");
+	check_new_bug(showing(SYMPTOM_NOTHING_AFTER_PAUSE, 0, "etb0"));
+	check_bug(showing(SYMPTOM_SEQUENCER_STATE_KEPT, 0, "tmc_etf0"), "sequencer-state-not-read");
 	check_bug(showing(SYMPTOM_SPLIT_FRAME, 4, "etb0"), "etb10-splits-frame");
 	check_bug(showing(SYMPTOM_SPLIT_FRAME, 1, "ultra_smb0"), "smb-splits-frame");
 	check_bug(showing(SYMPTOM_UNWRITTEN_FRAGMENT, 0, "etb0"), "etb10-misplaces-trace");

@@ -101,6 +101,57 @@ static void list_ctis(const struct scope *scope, test_list *tests)
 
 const struct subject each_cti = { "CTI", &cti_source, list_ctis, false };
 
+const struct device *cti_of_sink(const struct topology *topology, const struct device *peer,
+				 const struct device *sink)
+{
+	vec_for(cti, &topology->devices)
+		if ((*cti)->kind == KIND_CTI && !(*cti)->excluded && (*cti)->cpu < 0 &&
+		    cti_outputs_to_sink(*cti, sink) &&
+		    device_number(*cti, "ctmid") == device_number(peer, "ctmid"))
+			return *cti;
+	return NULL;
+}
+
+int cti_input_from_tracer(const struct device *cti, const struct device *tracer)
+{
+	for (int i = 0;; i++) {
+		autofree char *name = xasprintf("triggers%d/name", i), *peer = device_text(cti, name);
+		autofree char *kinds = xasprintf("triggers%d/in_types", i), *types = device_text(cti, kinds);
+		autofree char *signals = xasprintf("triggers%d/in_signals", i);
+
+		if (!peer)
+			return -1;
+		if (strcmp(peer, tracer->name) == 0 && text_starts_with(types ?: "", "etm_extout"))
+			return __builtin_ffs((int)cti_list(cti, signals)) - 1;
+	}
+}
+
+static void list_ctis_of_tracers(const struct scope *scope, test_list *tests)
+{
+	vec_for(entry, &scope->topology->devices) {
+		const struct device *cti = *entry;
+
+		if (cti->kind != KIND_CTI || cti->excluded || cti->cpu < 0)
+			continue;
+		vec_for(route, &scope->selected) {
+			if ((*route)->cpu != cti->cpu || !device_has((*route)->sink, "mgmt/rsz") ||
+			    cti_input_from_tracer(cti, (*route)->source) < 0 ||
+			    !cti_of_sink(scope->topology, cti, (*route)->sink))
+				continue;
+			vec_push(tests, (struct test){ .cpu = cti->cpu,
+						       .sink = (*route)->sink,
+						       .route = *route,
+						       .unit = cti,
+						       .target = xstrdup(cti->id),
+						       .part = xstrdup(cti->id),
+						       .source_id = xstrdup(cti->id) });
+			break;
+		}
+	}
+}
+
+const struct subject each_cti_of_a_tracer = { "CTI", &cti_source, list_ctis_of_tracers, false };
+
 static void list_parts(const struct scope *scope, part_list *parts)
 {
 	vec_for(device, &scope->topology->devices)

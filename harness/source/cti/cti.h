@@ -7,6 +7,9 @@
 /* Each CTI by itself, and with each sink that it can trigger. The unit is the CTI's device. */
 extern const struct subject each_cti;
 
+/* The CTI of each CPU, with the CPU's first route to a sink that a CTI on the same matrix can stop. */
+extern const struct subject each_cti_of_a_tracer;
+
 /* A failed test blames its own CTI, unless one of its details begins with this and goes on with an id. */
 #define CTI_SUSPECT_DETAIL "the channel did not reach "
 
@@ -15,6 +18,11 @@ extern const struct subject each_cti;
  * it also describes as anything else is left out, since it might halt a CPU.
  */
 uint32_t cti_outputs_to_sink(const struct device *cti, const struct device *sink);
+/* The CTI with the same `ctmid` as `peer` that has such outputs, or NULL. */
+const struct device *cti_of_sink(const struct topology *topology, const struct device *peer,
+				 const struct device *sink);
+/* The trigger input that the tracer's first external output drives, or -1. */
+int cti_input_from_tracer(const struct device *cti, const struct device *tracer);
 /* Whether its `ctmid` comes from firmware. */
 bool cti_matrix_is_described(const struct device *cti);
 /* Of the machine's CTIs. */

@@ -1,0 +1,61 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0-or-later
+# The judges of the drivers' features: each of their own checks fails on evidence that is edited to deserve it.
+load ../common
+load ../verdicts
+
+setup_file() {
+	local case
+	# shellcheck disable=SC2016 # Markdown's
+	for case in $(awk -F '`' '/^## / { exit } /^\| `/ { print $2 }' "$ROOT/docs/features.md"); do
+		cp -rL "$ROOT/fixtures/evidence/cases/$case".* "$BATS_FILE_TMPDIR"
+	done
+	cp -r "$ROOT"/fixtures/known-bugs/{tmc-stops-at-pause,pause-overwrites-trace,sequencer-state-not-read} "$BATS_FILE_TMPDIR"
+}
+
+@test "aux-pause: trace fails as that of another variant, and a known bug excuses neither a wrong path nor another sink" {
+	expect_edit_fails aux-pause.trbe0.stretches '.variant = "start-paused"' pause expected
+	expect_edit_fails tmc-stops-at-pause '.trials.main.routes[0].seed += 1' pause expected
+	expect_edit_fails tmc-stops-at-pause '.sink = "trbe0"' pause expected
+	expect_edit_fails pause-overwrites-trace '.sink = "tmc_etr0"' '' 'not ok'
+}
+
+@test "timestamp-levels, cycle-threshold: no recording passes for that of another setting" {
+	expect_edit_fails timestamp-levels.cpu0 '.trials.main = .trials.frequent' timestamps "4096 cycles apart"
+	expect_edit_fails timestamp-levels.cpu0 '.trials.frequent = .trials.main' timestamps "1024 cycles apart"
+	expect_edit_fails timestamp-levels.cpu0 '.trials["only-at-sync"] = .trials.main' timestamps "only at exceptions"
+	expect_edit_fails timestamp-levels.cpu0 '.trials.main = .trials["only-at-sync"]' option "no cycle count"
+	expect_edit_fails cycle-threshold.cpu1.perf '.trials.main = .trials.default' option "1000 to 1064"
+	expect_edit_fails cycle-threshold.cpu1.perf '.trials.least = .trials.default' option "4 to 68"
+	expect_edit_fails cycle-threshold.cpu1.perf '.least = 16' option "16 to 80"
+}
+
+@test "tracer-resources: what reads back has to be exact" {
+	local test=tracer-resources.cpu1
+	expect_edit_fails $test.counter '.counter += 1' resources cntr_val
+	expect_edit_fails $test.sequencer '.sequencer = 2' resources "expected 3 in seq_state"
+	expect_edit_fails $test.sequencer '.sequencer = 1' resources "sequencer-state-not-read has returned"
+	expect_edit_fails sequencer-state-not-read '.counter = 1' resources "has run out"
+	expect_edit_fails $test.comparators '.fired = false' resources "no match"
+	expect_edit_fails $test.comparators '.fired_for_padding = true' resources "never ran"
+}
+
+@test "configurations: another period, window or range fails" {
+	expect_edit_fails autofdo.cpu0.20010000-etf.parameters '.period = 4' configuration "expected 20% of the path"
+	expect_edit_fails autofdo.cpu0.20010000-etf.parameters '.window = 5000' configuration "windows of 5000 cycles"
+	expect_edit_fails configuration-module.cpu0.20010000-etf '.trials.main = .trials.preset' configuration expected
+	expect_edit_fails configuration-module.cpu0.20010000-etf '.list[-1].seen = "present"' configuration "after unloading"
+}
+
+@test "cti-inputs: a trace that stops before the event fails" {
+	expect_edit_fails cti-inputs.cti_cpu0.panicstop '.trials.main.workload.steps += 1' '' "not ok"
+	expect_edit_fails cti-inputs.cti_cpu0.panicstop '.list[-1].seen = "no"' trigger TMCReady
+}
+
+@test "SPE: a timestamp or an address that is wrong, missing or unasked for fails" {
+	expect_edit_fails spe-fields.cpu1.timestamps '.after = .before' timestamps CNTVCT
+	expect_edit_fails spe-fields.cpu1.timestamps '.recordings[0].file = .recordings[1].file' timestamps "without ts_enable"
+	expect_edit_fails spe-fields.cpu1.physical '.before = "0x1000" | .after = "0x1000"' physical-address "pagemap gives"
+	expect_edit_fails spe-fields.cpu1.physical '.recordings[0].file = .recordings[1].file' physical-address "without pa_enable"
+	expect_edit_fails spe-filters.cpu1.events '.recordings[0].file = .recordings[1].file' '' "not ok"
+}
