@@ -1,0 +1,72 @@
+#!/usr/bin/env bats
+# SPDX-License-Identifier: GPL-2.0-or-later
+# Stock perf's use of the drivers' later features, as a judge of the model and of the cases.
+# shellcheck disable=SC2154 # recall sets files
+load ../common
+load ../board
+
+setup_file() {
+	boot_script perf --board n2 --kernel new --perf <<-'END'
+		step run csroute run 'aux-pause.*.stretches' timestamp-levels 'cycle-threshold.*.perf' 'autofdo.*.preset' --cpu 0 --keep -o run
+		for test in run/*/; do
+			(cd $test && grep -m1 'perf record' repeat.txt | sh >again.log 2>&1)
+		done
+		perf record -o spe.data -e arm_spe_0/ts_enable=1,pa_enable=1,event_filter=0x8,load_filter=1/u -c 1024 -- taskset -c 1 ls -lR /bin
+		perf script -i spe.data --itrace=M -F addr,phys_addr >spe.txt
+	END
+}
+
+setup() {
+	recall perf/run
+	expect_equal "$status" 0
+}
+
+packets() {
+	"$CSROUTE" decode "$1" --symfs . --format packets
+}
+
+instructions() {
+	"$CSROUTE" decode "$1" --symfs . --itrace i1 --format samples -F ip | wc -l
+}
+
+# expect_near SEEN EXPECTED: within a quarter of it. The kernel's interrupts differ between two recordings.
+expect_near() {
+	(($2 > 0 && 4 * $1 >= 3 * $2 && 4 * $1 <= 5 * $2)) || expect_equal "$1" "about $2"
+}
+
+@test "features: perf's aux-action records the stretches that aux-pause does" {
+	cd "$files"/run/aux-pause.*
+	for file in perf again; do
+		"$CSROUTE" decode $file.data --symfs . --itrace i1 --format samples -F ip >$file.txt
+	done
+	(($(wc -l <perf.txt) > 1000))
+	cmp {perf,again}.txt
+}
+
+@test "features: perf's timestamp level gives as many timestamps as that of timestamp-levels" {
+	cd "$files"/run/timestamp-levels.*
+	expect_near "$(packets again.data | grep -c I_TIMESTAMP)" "$(packets perf.data | grep -c I_TIMESTAMP)"
+}
+
+@test "features: perf's cc_threshold of 1,000 gives no smaller cycle count" {
+	cd "$files"/run/cycle-threshold.*
+	expect_near "$(packets again.data | sed -n '/I_CCNT/ s/.*Count=\(0x[0-9a-f]*\).*/\1/p' | xargs printf '%d\n' | sort -n | head -1)" 1000
+}
+
+@test "features: perf's preset of autofdo keeps the share of the path that the case saw" {
+	cd "$files"/run/autofdo.*
+	expect_near "$(instructions again.data)" "$(instructions perf.data)"
+}
+
+@test "features: perf and csroute read the same physical addresses in perf's SPE samples" {
+	cd "$files"
+	(($(awk '$2 != 0' spe.txt | wc -l) > 10))
+	diff -b spe.txt <("$CSROUTE" decode spe.data --itrace M --format samples -F addr,phys_addr)
+}
+
+@test "features: the cases that need a board of the driver check pass there" {
+	boot juno --board check-juno --kernel new configuration-module
+	boot stm --board check-stm --kernel new cti-inputs
+	expect_equal "$(cd "$BATS_FILE_TMPDIR" && jq -r '.results[] | select(.verdict != "skip") | "\(.case) \(.verdict)"' {juno,stm}/results.json | sort -u | xargs)" \
+		"configuration-module pass cti-inputs pass"
+}
