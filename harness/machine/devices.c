@@ -170,6 +170,15 @@ bool tracer_has_thread_ids(const struct device *source)
 	return (device_number(source, "trcidr/trcidr2") >> size_shift & 0x1f) == sizeof(uint32_t);
 }
 
+bool kernel_runs_at_el2(void)
+{
+	struct perf_event_attr attr = { 0 };
+	struct error ignored;
+
+	return pmu_configure(ETM_PMU, "contextid", &attr, &ignored) &&
+	       pmu_term_value(ETM_PMU, "contextid2", &attr);
+}
+
 bool in_first_pid_namespace(void)
 {
 	struct stat pids;

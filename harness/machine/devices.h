@@ -54,6 +54,8 @@ struct tracer tracer_read(const struct route *route);
 /* The term contextid has an effect only if both hold. */
 bool tracer_has_thread_ids(const struct device *source);
 bool in_first_pid_namespace(void);
+/* As it does on a core with the virtualisation host extensions. False too if the driver does not show it. */
+bool kernel_runs_at_el2(void);
 /* The driver refuses the files that hold process IDs to a reader in any other namespace. */
 bool tracer_file_is_hidden(const char *file);
 /*

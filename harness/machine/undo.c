@@ -138,8 +138,14 @@ static bool write_back(const char *path, char *original, struct error *error)
 {
 	if (holds(path, original))
 		return true;
-	if (!attribute_write(original, "%s", path))
-		return error_set(error, "cannot restore %s to %s: %m", path, original);
+	/* An STM's source takes "<none>" for a device that does not exist, and drops its link all the same.
+	 */
+	if (!attribute_write(original, "%s", path)) {
+		int errnum = errno;
+
+		return holds(path, original) ||
+		       error_set(error, "cannot restore %s to %s: %s", path, original, strerror(errnum));
+	}
 	return holds(path, original) ||
 	       error_set(error, "cannot restore %s to %s: the value does not stay", path, original);
 }

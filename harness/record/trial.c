@@ -54,6 +54,8 @@ static bool configure(struct session *session)
 	*setup = (struct recorder_setup){
 		.attr = { .exclude_kernel = !trial->with_kernel,
 			  .exclude_user = trial->without_user,
+			  .exclude_guest = trial->without_guest,
+			  .exclude_host = trial->without_host,
 			  .exclude_hv = 1,
 			  .sample_period = 1 },
 		.extras.aux_action = trial->resumes_at ? AUX_START_PAUSED : 0,

@@ -28,7 +28,7 @@ struct trial {
 	bool filters_to_workload; /* an address filter keeps other programs out, if the tracer has one */
 	bool stays_enabled;       /* from the first burst to the last */
 	bool stops_in_reverse;    /* the event that was enabled last is disabled first */
-	bool with_kernel, without_user;
+	bool with_kernel, without_user, without_guest, without_host;
 	const char *terms;  /* as perf takes them */
 	const char *filter; /* as perf's kernel takes it, with a bare @ for the workload's file */
 

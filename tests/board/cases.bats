@@ -7,7 +7,7 @@ load ../board
 load ../verdicts
 
 # These need a board of the driver check, on which tests/slow/features.bats runs them.
-ONLY_IN_THE_CHECK='configuration-module|cti-inputs'
+ONLY_IN_THE_CHECK='brbe|configuration-module|cti-inputs|stm-users'
 
 setup_file() {
 	shared_boot juno

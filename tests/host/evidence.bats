@@ -28,6 +28,7 @@ setup_file() {
 		rm -rf "$copy" && cp -r "$test" "$copy"
 		jq 'if .ports then .ports[-1].during = 255
 			elif .trials.main then .trials.main.routes[0].seed += 1
+			elif .depth then .seed += 1
 			elif .list then .list[-1].seen = "odd"
 			elif .case | IN("script", "perf-test") then .tools[-1].status = 1
 			elif .case == "kunit" then .kernel_log += [{ level: 0, text: "Internal error: Oops" }]

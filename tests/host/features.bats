@@ -7,7 +7,7 @@ load ../verdicts
 setup_file() {
 	local case
 	# shellcheck disable=SC2016 # Markdown's
-	for case in $(awk -F '`' '/^## / { exit } /^\| `/ { print $2 }' "$ROOT/docs/features.md"); do
+	awk -F '`' '/^## / { exit } /^\| `/ { print $2 }' "$ROOT/docs/features.md" | while read -r case; do
 		cp -rL "$ROOT/fixtures/evidence/cases/$case".* "$BATS_FILE_TMPDIR"
 	done
 	cp -r "$ROOT"/fixtures/known-bugs/{tmc-stops-at-pause,pause-overwrites-trace,sequencer-state-not-read} "$BATS_FILE_TMPDIR"
@@ -58,4 +58,20 @@ setup_file() {
 	expect_edit_fails spe-fields.cpu1.physical '.before = "0x1000" | .after = "0x1000"' physical-address "pagemap gives"
 	expect_edit_fails spe-fields.cpu1.physical '.recordings[0].file = .recordings[1].file' physical-address "without pa_enable"
 	expect_edit_fails spe-filters.cpu1.events '.recordings[0].file = .recordings[1].file' '' "not ok"
+}
+
+@test "stm-users: an event of another type or process, or a frame from another time, fails" {
+	local test=stm-users.20100000-stm.20010000-etf.sys-t
+	expect_edit_fails $test '.event_type += 1' messages "expected 0x6"
+	expect_edit_fails $test '.latest = .earliest' messages time
+	expect_edit_fails $test '.has_compact_events = false' messages expected
+}
+
+@test "brbe: the stacks of another path fail, and so do shallow ones" {
+	expect_edit_fails brbe.cpu1 '.seed += 1' branch "nowhere on the rest of the path"
+	expect_edit_fails brbe.cpu1 '.depth = 65' count "the deepest has 64"
+}
+
+@test "kvm: the guest's trace does not pass for the host's" {
+	expect_edit_fails kvm.cpu1.exclude-host '.variant = "exclude-guest"' guest "the guest was excluded"
 }

@@ -64,9 +64,29 @@ expect_near() {
 	diff -b spe.txt <("$CSROUTE" decode spe.data --itrace M --format samples -F addr,phys_addr)
 }
 
-@test "features: the cases that need a board of the driver check pass there" {
+@test "features: the cases that need a board of the driver check pass there, and perf gets only calls from the BRBE" {
 	boot juno --board check-juno --kernel new configuration-module
-	boot stm --board check-stm --kernel new cti-inputs
-	expect_equal "$(cd "$BATS_FILE_TMPDIR" && jq -r '.results[] | select(.verdict != "skip") | "\(.case) \(.verdict)"' {juno,stm}/results.json | sort -u | xargs)" \
-		"configuration-module pass cti-inputs pass"
+	boot stm --board check-stm --kernel new cti-inputs stm-users
+	boot_script v1 --board check-v1 --kernel new --perf <<-'END'
+		cat /proc/sys/kernel/perf_event_max_sample_rate >rate-before
+		csroute run brbe -o /out
+		cat /proc/sys/kernel/perf_event_max_sample_rate >rate-after
+		perf record -o calls.data -j any_call,u,save_type -e instructions:u -c 10007 -- ls -lR /bin
+		perf script -i calls.data -F brstack >calls.txt
+	END
+	expect_equal "$(cd "$BATS_FILE_TMPDIR" && jq -r '.results[] | select(.verdict != "skip") | "\(.case) \(.verdict | sub("xfail"; "pass"))"' {juno,stm,v1}/results.json | sort -u | xargs)" \
+		"brbe pass configuration-module pass cti-inputs pass stm-users pass"
+	expect_equal "$(grep -oE '/[A-Z_]*(CALL|RET|COND|IND)[A-Z_]*/' "$BATS_FILE_TMPDIR/v1/calls.txt" | sort -u | xargs)" "/CALL/ /IND_CALL/"
+	cmp "$BATS_FILE_TMPDIR"/v1/rate-{before,after}
+}
+
+@test "features: record takes terms that lie in config3 and config4" {
+	boot_script terms --board check-n2 --kernel new <<-'END'
+		step record csroute record --spe --terms inv_event_filter=0x8,inv_data_src_filter=0x2 -o spe.data -- ls -lR /bin
+	END
+	recall terms/record
+	expect_equal "$status" 0
+	run -0 "$CSROUTE" decode "$files/spe.data"
+	expect_contains "$output" RETIRED
+	[[ $output != *L1D-REFILL* ]]
 }

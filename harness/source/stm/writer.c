@@ -78,7 +78,7 @@ static uint64_t mapped_channels(const struct device *stm)
 }
 
 /* A user's settings could drop our messages, or fill the sink with hardware events. */
-static bool open_every_port(const struct device *stm, struct evidence *evidence)
+bool stm_open_every_port(const struct device *stm, struct evidence *evidence)
 {
 	return device_set(stm, "port_enable", "0xffffffff", evidence) &&
 	       device_set(stm, "port_select", "0", evidence) &&
@@ -93,7 +93,7 @@ bool stm_writer_prepare(struct stm_writer *writer, const struct test *test, stru
 	struct error error;
 
 	*writer = (struct stm_writer){ .stm = stm, .evidence = evidence, .facts = stm_facts_of(evidence) };
-	if (evidence_is_abandoned(evidence) || !open_every_port(stm, evidence))
+	if (evidence_is_abandoned(evidence) || !stm_open_every_port(stm, evidence))
 		return false;
 	if (!mapped)
 		return evidence_error(evidence, "/proc/iomem does not show the stimulus ports of %s",
@@ -127,6 +127,17 @@ bool stm_writer_prepare(struct stm_writer *writer, const struct test *test, stru
 	return true;
 }
 
+int stm_take_channels(int fd, const char *node, unsigned width)
+{
+	size_t size = sizeof(struct stp_policy_id) + strlen(node) + 1;
+	autofree struct stp_policy_id *id = xcalloc(1, size);
+
+	id->size = size;
+	id->width = width;
+	memcpy(id->id, node, strlen(node) + 1);
+	return ioctl(fd, STP_POLICY_ID_SET, id) == 0 ? 0 : errno;
+}
+
 static bool note_refusal(struct stm_writer *writer, const char *request)
 {
 	if (!writer->facts->refused)
@@ -137,18 +148,13 @@ static bool note_refusal(struct stm_writer *writer, const char *request)
 static bool open_channels(struct stm_writer *writer, unsigned index)
 {
 	autofree char *path = xasprintf("/dev/%s", writer->stm->name), *node = xasprintf(NODE_NAME, index);
-	size_t size = sizeof(struct stp_policy_id) + strlen(node) + 1;
-	autofree struct stp_policy_id *id = xcalloc(1, size);
 	uint64_t options = OPTION_GUARANTEED;
 	int fd = writer->files[index] = device_open(writer->stm, O_RDWR);
 
-	id->size = size;
-	id->width = index == MAPPED_WRITER ? channels_in_a_page() : 1;
-	memcpy(id->id, node, strlen(node) + 1);
 	if (fd < 0)
 		return errno == ENOENT ? evidence_error(writer->evidence, "%s: %m", path)
 				       : note_refusal(writer, "open()");
-	if (ioctl(fd, STP_POLICY_ID_SET, id) != 0)
+	if ((errno = stm_take_channels(fd, node, index == MAPPED_WRITER ? channels_in_a_page() : 1)))
 		return note_refusal(writer, "STP_POLICY_ID_SET");
 	/* Without this, the STM may drop what write() gives it. */
 	return ioctl(fd, STP_SET_OPTIONS, &options) == 0 || note_refusal(writer, "STP_SET_OPTIONS");

@@ -25,3 +25,9 @@ void stm_writer_open(struct stm_writer *writer);
 /* Goes on until so many have been written since it was opened. */
 void stm_writer_write(struct stm_writer *writer, unsigned messages);
 void stm_writer_close(struct stm_writer *writer);
+
+/* Through undo.h. False after abandoning the evidence. */
+bool stm_open_every_port(const struct device *stm, struct evidence *evidence);
+/* Gives an open file of the STM so many channels of a policy's node, and enables the STM. Zero, or an errno.
+ */
+int stm_take_channels(int fd, const char *node, unsigned width);
