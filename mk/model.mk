@@ -30,8 +30,8 @@ build/model/unit: $(call objects,sanitized,$(MODEL_TEST_SOURCES) tests/unit/unit
 	$(Q)mkdir -p $(@D)
 	$(Q)$(CC) $(SANITIZE) $^ -lopencsd_c_api -ljansson -lz -lglib-2.0 -lfdt -o $@
 
-build/model/%.dtb: tests/model/%.dts fixtures/boards/parts.dtsi | build/packages/host build/packages/vboard
+build/model/%.dtb: tests/model/%.dts $(wildcard fixtures/boards/*.dtsi) | build/packages/host build/packages/vboard
 	$(compile_tree)
 
-test-tools: build/model/unit build/model/rig.dtb build/model/sources.dtb
+test-tools: build/model/unit build/model/rig.dtb build/model/sources.dtb build/model/qualcomm.dtb
 board-tools: build/model/rig.dtb

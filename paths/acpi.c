@@ -5,6 +5,7 @@
 
 #include "paths/acpi_tables.h"
 #include "paths/build.h"
+#include "paths/compare.h"
 #include "paths/findings.h"
 #include "paths/hardware.h"
 
@@ -12,7 +13,6 @@
 #define GRAPH_UUID "6B A4 02 AB C7 74 A2 45 BD 68 F7 D3 44 EF 21 53"
 #define CORESIGHT_GRAPH_UUID "B6 C8 CB 3E 0E 1D B3 4F 81 07 E6 27 F8 05 C6 CD"
 #define FIRST_LINK 3
-#define PROCESSOR "ACPI0007"
 #define STATUS_PRESENT 1
 
 struct reader {
@@ -20,6 +20,8 @@ struct reader {
 	struct acpi_tables tables;
 	json_t *counts; /* of the devices so far with each _HID, and with each stem of a kernel name */
 	struct cpus traced;
+	json_t *sure_tracers; /* its keys are the paths of their parents */
+	bool every_cpu_has_tracer;
 };
 
 /* One entry of a device's graph. */
@@ -127,7 +129,7 @@ static bool read_cpus(struct reader *reader, struct error *error)
 	json_t *node;
 
 	json_object_foreach(reader->tables.devices, path, node)
-		if (count <= MAX_CPUS && strcmp(text_of(json_object_get(node, "_HID")), PROCESSOR) == 0)
+		if (count <= MAX_CPUS && strcmp(text_of(json_object_get(node, "_HID")), ACPI_PROCESSOR) == 0)
 			json_object_set_new(node, "cpu", json_integer(number_of_processor(reader, node)));
 	count = count ?: (size_t)count_one(reader, "cpu");
 	if (count > MAX_CPUS)
@@ -138,11 +140,22 @@ static bool read_cpus(struct reader *reader, struct error *error)
 	return true;
 }
 
-/* A tracer is a child of its processor. */
+static char *parent_of(const char *path)
+{
+	return xasprintf("%.*s", (int)((strrchr(path, '.') ?: path) - path), path);
+}
+
+/* A tracer is a child of its processor. NULL if the parent is no processor. */
+static const json_t *processor_above(const struct reader *reader, const char *path)
+{
+	autofree char *parent = parent_of(path);
+
+	return json_object_get(json_object_get(reader->tables.devices, parent), "cpu");
+}
+
 static int cpu_above(const struct reader *reader, const char *path)
 {
-	autofree char *parent = xasprintf("%.*s", (int)((strrchr(path, '.') ?: path) - path), path);
-	const json_t *cpu = json_object_get(json_object_get(reader->tables.devices, parent), "cpu");
+	const json_t *cpu = processor_above(reader, path);
 
 	return cpu ? (int)json_integer_value(cpu) : -1;
 }
@@ -177,10 +190,12 @@ static void add_device(struct reader *reader, const char *path, json_t *node, st
 
 	if (cpus_has(&reader->traced, cpu))
 		cpu = -1;
-	if (hardware.kind == KIND_CTI)
-		hardware.stem = cpu_above(reader, path) < 0 ? "cti_sys" : "cti_cpu";
 	if (is_tracer && cpu < 0)
 		hardware.stem = "stray_tracer";
+	if (is_tracer && !processor_above(reader, path) && reader->every_cpu_has_tracer) {
+		hardware = *hardware_by_compatible(REMOTE_COMPATIBLE);
+		is_tracer = false;
+	}
 	if (has_trbe(reader, cpu) && !json_object_get(node, "_CRS"))
 		hardware = *hardware_by_compatible("arm,embedded-trace-extension");
 	if (is_tmc) {
@@ -197,6 +212,7 @@ static void add_device(struct reader *reader, const char *path, json_t *node, st
 
 	device->firmware_node = xstrdup(path);
 	device->driver = hardware.driver;
+	device->kind_is_guess = is_tmc && hardware.kind != KIND_ETF;
 	json_object_set_new(node, "device", json_integer((json_int_t)device->index));
 	if (cpu >= 0)
 		cpus_add(&reader->traced, cpu);
@@ -204,12 +220,62 @@ static void add_device(struct reader *reader, const char *path, json_t *node, st
 		topology_report(reader->topology, SEVERITY_WARNING, FINDING_SOURCE_WITHOUT_CPU, device,
 				"the tracer %s is not the one tracer under a processor that the machine has",
 				path);
+	if (hardware.kind == KIND_REMOTE)
+		topology_report(reader->topology, SEVERITY_NOTE, FINDING_REMOTE_TRACER, device,
+				"%s is another processor's tracer", path);
 	if (is_tmc)
 		topology_report(reader->topology, SEVERITY_NOTE, FINDING_ASSUMED, device,
-				"the TMC %s is taken for %s, going by its outputs and its name", path,
+				"the TMC %s is guessed to be %s, going by its outputs and its name", path,
 				hardware.kind == KIND_ETF   ? "an ETF"
 				: hardware.kind == KIND_ETB ? "an ETB"
 							    : "an ETR");
+}
+
+static bool has_id_of_tracer(const json_t *node)
+{
+	const struct hardware *hardware = hardware_of(node);
+
+	return hardware && hardware->kind == KIND_ETM && is_present(node);
+}
+
+/* A CTI has the same ID. It always has registers, and sends no trace. */
+static bool is_surely_tracer(const json_t *node)
+{
+	const char *fault = NULL;
+	const json_t *graph = graph_of(node, &fault);
+	bool has_output = false;
+
+	for (size_t i = FIRST_LINK; i < json_array_size(graph); i++)
+		has_output |= end_at(graph, i).is_output || !end_at(graph, i).peer;
+	return !json_object_get(node, "_CRS") || has_output || fault;
+}
+
+static void find_sure_tracers(struct reader *reader)
+{
+	struct cpus traced = { 0 };
+	const char *path;
+	json_t *node;
+
+	json_object_foreach(reader->tables.devices, path, node) {
+		autofree char *parent = parent_of(path);
+
+		if (!has_id_of_tracer(node) || !is_surely_tracer(node))
+			continue;
+		json_object_set_new(reader->sure_tracers, parent, json_true());
+		if (cpu_above(reader, path) >= 0)
+			cpus_add(&traced, cpu_above(reader, path));
+	}
+	reader->every_cpu_has_tracer = cpus_count(&traced) == cpus_count(&reader->topology->present);
+}
+
+/* The one such device under a processor is its tracer, even if its graph was left out. */
+static bool is_cti(const struct reader *reader, const char *path, const json_t *node)
+{
+	autofree char *parent = parent_of(path);
+
+	return has_id_of_tracer(node) && !is_surely_tracer(node) &&
+	       (!processor_above(reader, path) || json_object_get(reader->sure_tracers, parent) ||
+		cpus_has(&reader->traced, cpu_above(reader, path)) || strstr(path + strlen(parent), "CTI"));
 }
 
 static void read_devices(struct reader *reader)
@@ -217,16 +283,14 @@ static void read_devices(struct reader *reader)
 	const char *path;
 	json_t *node;
 
+	find_sure_tracers(reader);
 	json_object_foreach(reader->tables.devices, path, node) {
 		const struct hardware *hardware = hardware_of(node);
 		int instance = count_one(reader, text_of(json_object_get(node, "_HID")));
-		const char *fault = NULL;
 
-		/* A CTI has the ID of a tracer, and the AMBA bus tells them apart by their registers. */
-		if (hardware && hardware->kind == KIND_ETM && json_object_get(node, "_CRS") &&
-		    !graph_of(node, &fault) && !fault)
-			hardware = hardware_by_compatible("arm,coresight-cti");
-		if (hardware && !is_present(node))
+		if (is_cti(reader, path, node))
+			topology_report_acpi_cti(reader->topology, path);
+		else if (hardware && !is_present(node))
 			topology_report(reader->topology, SEVERITY_NOTE, FINDING_ASSUMED, NULL,
 					"%s is left out: its _STA says so, when all hardware reads as zero",
 					path);
@@ -321,13 +385,16 @@ static bool read_graph(struct reader *reader, struct error *error)
 
 	topology_find_port_clashes(topology);
 	topology_examine_graph(topology, no_gaps);
+	topology_fit_advice(topology);
 	return true;
 }
 
 struct topology *topology_from_acpi(char *const *paths, size_t count, struct error *error)
 {
-	json_auto_t *counts = json_object();
-	struct reader reader = { .topology = xcalloc(1, sizeof(struct topology)), .counts = counts };
+	json_auto_t *counts = json_object(), *sure_tracers = json_object();
+	struct reader reader = { .topology = xcalloc(1, sizeof(struct topology)),
+				 .counts = counts,
+				 .sure_tracers = sure_tracers };
 
 	reader.topology->firmware_only = reader.topology->from_acpi = true;
 

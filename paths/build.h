@@ -40,8 +40,12 @@ static inline bool link_carries_trace(const struct link *link)
 /* Why perf cannot record into this sink, or NULL if it can. */
 const char *sink_refusal(const struct device *sink);
 
-/* For each device, whether a recordable route crosses it. For the caller to free. */
+/* For each device, whether a recordable route from a CPU crosses it. For the caller to free. */
 bool *topology_mark_recordable(const struct topology *topology);
+/* The same for the routes from any source. */
+bool *topology_mark_any_route(const struct topology *topology);
+/* Whether the route is a TPDM's, and nothing on it can give the data a trace ID. */
+bool route_lacks_trace_id(const struct route *route);
 
 /* For a topology from firmware, once it has its routes. */
 void topology_find_port_clashes(struct topology *topology);

@@ -51,6 +51,9 @@ static void pair_devices(const struct comparison *comparison)
 
 static void copy_restriction(struct link *link, const struct link *described)
 {
+	/* Where two devices are linked more than once, sysfs does not say which output meets which input. */
+	if (described->only_source && link->in >= 0)
+		link->in = described->in;
 	link->order = described->order;
 	link->only_source = described->only_source ? xstrdup(described->only_source) : NULL;
 }
@@ -126,11 +129,13 @@ static void report_absent(const struct comparison *comparison, const char *root,
 		cpus_count(&comparison->kernel->online) >= cpus_count(&comparison->firmware->present);
 	VEC(struct absentee) absentees = { 0 };
 
+	comparison->kernel->described.is_known = true;
 	vec_for(entry, &comparison->firmware->devices) {
 		const struct device *device = *entry;
 		bool asleep = device->cpu >= 0 && all_traced && !all_online;
 
 		comparison->kernel->describes_trbe |= device->kind == KIND_TRBE;
+		topology_note_described(comparison->kernel, device->class, device->kind);
 		/* A TRBE has a finding of its own, with other causes. */
 		if (comparison->registered[device->index] || device->kind == KIND_TRBE || asleep)
 			continue;
@@ -141,25 +146,35 @@ static void report_absent(const struct comparison *comparison, const char *root,
 
 		vec_push(&absentees, (struct absentee){ device->bus_id, device->firmware_node, device->driver,
 							severity, device_is_tracer(device) ? device->cpu : -1,
-							on_route[device->index] });
+							on_route[device->index], device->kind });
 	}
 	topology_report_absent(comparison->kernel, root, absentees.items, absentees.count);
 	vec_free(&absentees);
 }
 
-/* Of the faults within firmware, those that explain why the kernel dropped a device. */
+static void adopt(const struct comparison *comparison, const struct finding *finding, enum finding_code code,
+		  bool needs_driver)
+{
+	if (!finding_is(finding, code))
+		return;
+
+	const struct device *device =
+		comparison->registered[topology_find(comparison->firmware, finding->device)->index];
+
+	topology_report(comparison->kernel, needs_driver && !device ? SEVERITY_WARNING : finding->severity,
+			code, device, "%s", finding->message);
+}
+
+/* Of the faults within firmware, those that explain why the kernel dropped a device or will refuse a route.
+ */
 static void adopt_findings(const struct comparison *comparison)
 {
 	vec_for(finding, &comparison->firmware->findings) {
-		bool clash = strcmp(finding->code, "port-clash") == 0;
-
-		if (clash || strcmp(finding->code, "source-without-cpu") == 0) {
-			const struct device *device = topology_find(comparison->firmware, finding->device);
-
-			topology_report(comparison->kernel, finding->severity,
-					clash ? FINDING_PORT_CLASH : FINDING_SOURCE_WITHOUT_CPU,
-					comparison->registered[device->index], "%s", finding->message);
-		}
+		adopt(comparison, finding, FINDING_PORT_CLASH, false);
+		adopt(comparison, finding, FINDING_SOURCE_WITHOUT_CPU, false);
+		adopt(comparison, finding, FINDING_ELEMENT_SIZE, true);
+		adopt(comparison, finding, FINDING_TPDA_INPUT, true);
+		adopt(comparison, finding, FINDING_BAD_PROPERTY, true);
 	}
 	if (comparison->firmware->spe.count && !comparison->kernel->spe.count)
 		topology_report(comparison->kernel, SEVERITY_WARNING, FINDING_NO_SPE, NULL,

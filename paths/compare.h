@@ -15,6 +15,9 @@ bool topology_finish_sysfs(struct topology *topology, const char *root, bool sho
  */
 void topology_report_unbound(struct topology *topology, const char *root);
 
+/* The same words serve a live machine and its tables. */
+void topology_report_acpi_cti(struct topology *topology, const char *path);
+
 /* Where the kernel has no cs_etm PMU although the machine is an Arm one, says which, and why that may be. */
 void topology_explain_missing_pmu(struct topology *topology, const char *root);
 
@@ -27,6 +30,7 @@ struct absentee {
 	enum severity severity;
 	int cpu;
 	bool on_route;
+	enum device_kind kind;
 };
 
 /* Tells a probe that is deferred from one that never ran or failed. */

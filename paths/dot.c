@@ -44,7 +44,7 @@ static void write_device(FILE *out, const struct device *device, bool on_route, 
 
 void topology_write_dot(FILE *out, const struct topology *topology)
 {
-	autofree bool *on_route = topology_mark_recordable(topology);
+	autofree bool *on_route = topology_mark_any_route(topology);
 	autofree bool *crossed = xcalloc(topology->links.count, sizeof(*crossed));
 	json_auto_t *colours = json_object();
 
@@ -69,6 +69,9 @@ void topology_write_dot(FILE *out, const struct topology *topology)
 		vec_for(link, &route->links)
 			crossed[*link - topology->links.items] |= route->recordable;
 	}
+	vec_for(route, &topology->cpuless_routes)
+		vec_for(link, &route->links)
+			crossed[*link - topology->links.items] |= route->recordable;
 	vec_for(link, &topology->links)
 		fprintf(out, "\td%zu -> d%zu [taillabel=\"%d\", headlabel=\"%d\"%s];\n", link->from->index,
 			link->to->index, link->out, link->in,

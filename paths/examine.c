@@ -12,6 +12,7 @@ enum mark {
 	STRANDED = 4, /* by a CPU that has no recordable route */
 	ENTERED = 8,  /* by the search for loops */
 	LEFT = 16,
+	HAS_INPUT = 32,
 };
 
 struct survey {
@@ -39,10 +40,14 @@ static void take_survey(struct survey *survey)
 		if (route->sink->kind == KIND_TRBE)
 			cpus_add(&survey->with_trbe, route->cpu);
 	}
+	vec_for(link, &survey->topology->links)
+		survey->marks[link->to->index] |= HAS_INPUT;
 	vec_for(entry, &survey->topology->devices) {
 		const struct device *device = *entry;
 
-		if (device->class == CLASS_SOURCE)
+		/* A device that we do not know, and that nothing feeds, may well be a source. */
+		if (device->class == CLASS_SOURCE ||
+		    (device->class == CLASS_UNKNOWN && !(survey->marks[device->index] & HAS_INPUT)))
 			spread(survey->marks, device, FED);
 		if (!device_is_tracer(device))
 			continue;
@@ -196,15 +201,31 @@ static void check_routes(const struct survey *survey)
 	free(sinks);
 }
 
+/* A source's routes follow one another. */
+static void check_trace_ids(struct topology *topology)
+{
+	const struct device *reported = NULL;
+
+	vec_for(route, &topology->cpuless_routes) {
+		if (route->source == reported || !route_lacks_trace_id(route))
+			continue;
+		reported = route->source;
+		topology_report(topology, SEVERITY_ERROR, FINDING_NO_TRACE_ID, reported,
+				"%s has no TPDA or TNOC on its way to %s, so the kernel cannot enable it",
+				reported->label, route->sink->label);
+	}
+}
+
 void topology_examine_graph(struct topology *topology, const struct gap *gaps)
 {
 	autofree uint8_t *marks = xcalloc(topology->devices.count, 1);
 	struct survey survey = { .topology = topology, .gaps = gaps, .marks = marks };
 	bool has_sink = false;
 
-	if (topology_needs_no_coresight(topology) && topology->has_pmu) {
+	if (topology_needs_no_coresight(topology) && (topology->has_pmu || topology->firmware_only)) {
 		topology_report(topology, SEVERITY_WARNING, FINDING_NO_SOURCES, NULL,
-				"the cs_etm PMU is loaded, but the machine shows no CoreSight device");
+				"%sthe machine shows no CoreSight device",
+				topology->has_pmu ? "the cs_etm PMU is loaded, but " : "");
 		return;
 	}
 	if (!topology->has_pmu && !topology->firmware_only) {
@@ -230,4 +251,5 @@ void topology_examine_graph(struct topology *topology, const struct gap *gaps)
 	if (cpus_count(&survey.traced))
 		check_cpus(&survey, has_sink);
 	check_routes(&survey);
+	check_trace_ids(topology);
 }

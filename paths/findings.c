@@ -41,10 +41,27 @@ struct finding *topology_report(struct topology *topology, enum severity severit
 	return &topology->findings.items[topology->findings.count - 1];
 }
 
+bool finding_is(const struct finding *finding, enum finding_code code)
+{
+	return strcmp(finding->code, catalogue[code].code) == 0;
+}
+
+void finding_recode(struct finding *finding, enum finding_code code, const char *message)
+{
+	free((char *)finding->code);
+	free(finding->message);
+	free(finding->cause);
+	free(finding->advice);
+	finding->code = xstrdup(catalogue[code].code);
+	finding->message = xstrdup(message);
+	finding->cause = xstrdup(catalogue[code].cause);
+	finding->advice = xstrdup(catalogue[code].advice);
+}
+
 bool topology_has_finding(const struct topology *topology, enum finding_code code)
 {
 	vec_for(finding, &topology->findings)
-		if (strcmp(finding->code, catalogue[code].code) == 0)
+		if (finding_is(finding, code))
 			return true;
 	return false;
 }

@@ -15,6 +15,15 @@ struct finding *topology_report(struct topology *topology, enum severity severit
 				const struct device *device, const char *format, ...) PRINTF(5);
 bool topology_has_finding(const struct topology *topology, enum finding_code code);
 
+bool finding_is(const struct finding *finding, enum finding_code code);
+/* Gives the finding another code, with that code's cause and advice. */
+void finding_recode(struct finding *finding, enum finding_code code, const char *message);
+
+/* Notes that firmware describes such a device. */
+void topology_note_described(struct topology *topology, enum device_class class, enum device_kind kind);
+/* The last step of every reader: makes the findings about the machine fit what firmware describes. */
+void topology_fit_advice(struct topology *topology);
+
 /* What firmware says should follow a device, where the kernel shows nothing. */
 struct gap {
 	const struct device *next; /* of the firmware's topology; NULL if nothing is missing */

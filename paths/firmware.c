@@ -8,6 +8,7 @@
 #include "paths/hardware.h"
 #include "paths/nodes.h"
 #include "paths/ports.h"
+#include "paths/qualcomm.h"
 
 struct reader {
 	struct topology *topology;
@@ -15,6 +16,8 @@ struct reader {
 	int *cpu_of;     /* for each node, its CPU's number plus one, or zero */
 	node_list nodes; /* that became devices */
 	struct cpus traced;
+	const char *tracer_driver; /* of the CPUs' tracers */
+	bool has_iommu;
 	json_t *next_number; /* for each stem of a kernel name */
 };
 
@@ -64,8 +67,20 @@ static bool read_cpus(struct reader *reader, const char *path, struct error *err
 	return true;
 }
 
+static bool writes_to_memory(const struct node *node)
+{
+	static const char *const properties[] = { "iommus", "arm,scatter-gather", "arm,buffer-size",
+						  "arm,max-burst-size", "dma-coherent" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(properties); i++)
+		if (node_has(node, properties[i]))
+			return true;
+	return false;
+}
+
 /* Only the hardware's DEVID register says how a TMC was built. */
-static enum device_kind guess_tmc(const struct reader *reader, const struct node *node, const char **why)
+static enum device_kind guess_tmc(const struct reader *reader, const struct node *node, const char **why,
+				  bool *is_guess)
 {
 	node_list outputs = endpoints_of(node, false);
 	bool feeds_trace = false, feeds_helper = false;
@@ -81,14 +96,16 @@ static enum device_kind guess_tmc(const struct reader *reader, const struct node
 	if (feeds_trace)
 		return KIND_ETF;
 	*why = "it is set up to write to memory";
-	if (feeds_helper || node_has(node, "iommus") || node_has(node, "arm,scatter-gather"))
+	if (feeds_helper || writes_to_memory(node))
 		return KIND_ETR;
 	*why = "of its name";
 	for (enum device_kind kind = KIND_ETF; kind <= KIND_ETR; kind++)
-		if (strstr(node->name, device_kind_names[kind]))
+		if (strstr(node->name, device_kind_names[kind]) ||
+		    strcasestr(node_string(node, "label", 0) ?: "", device_kind_names[kind]))
 			return kind;
-	*why = "it has no output";
-	return KIND_ETR;
+	*is_guess = true;
+	*why = reader->has_iommu ? "an ETR would be behind the tree's IOMMU" : "it has no output";
+	return reader->has_iommu ? KIND_ETF : KIND_ETR;
 }
 
 static struct device *add_device(struct reader *reader, const struct node *node,
@@ -110,17 +127,37 @@ static struct device *add_tmc(struct reader *reader, const struct node *node, st
 {
 	static const char *const titles[] = { [KIND_ETF] = "ETF", [KIND_ETB] = "ETB", [KIND_ETR] = "ETR" };
 	const char *why;
+	bool is_guess = false;
 
-	hardware.kind = guess_tmc(reader, node, &why);
+	hardware.kind = guess_tmc(reader, node, &why, &is_guess);
 	hardware.class = hardware.kind == KIND_ETF ? CLASS_LINKSINK : CLASS_SINK;
 
 	autofree char *stem = xasprintf("%s%s", hardware.stem, device_kind_names[hardware.kind]);
 	struct device *device = add_device(reader, node, &hardware, stem, -1);
 
+	device->kind_is_guess = is_guess;
 	topology_report(reader->topology, SEVERITY_NOTE, FINDING_ASSUMED, device,
-			"the TMC %s is taken for an %s, because %s", device->firmware_node,
-			titles[hardware.kind], why);
+			"the TMC %s is %s an %s, because %s", device->firmware_node,
+			is_guess ? "guessed to be" : "taken for", titles[hardware.kind], why);
 	return device;
+}
+
+static struct device *add_remote_tracer(struct reader *reader, const struct node *node)
+{
+	const struct hardware *remote = hardware_by_compatible(REMOTE_COMPATIBLE);
+	struct device *device = add_device(reader, node, remote, remote->stem, -1);
+
+	topology_report(reader->topology, SEVERITY_NOTE, FINDING_REMOTE_TRACER, device,
+			"%s is another processor's tracer", device->firmware_node);
+	return device;
+}
+
+/* For a tracer that names no CPU, once those that do are known: could it be one whose property was forgotten?
+ */
+static bool may_trace_a_cpu(const struct reader *reader, const struct hardware *hardware)
+{
+	return cpus_count(&reader->traced) < cpus_count(&reader->topology->present) &&
+	       (!reader->tracer_driver || strcmp(reader->tracer_driver, hardware->driver) == 0);
 }
 
 static struct device *add_tracer(struct reader *reader, const struct node *node,
@@ -128,8 +165,11 @@ static struct device *add_tracer(struct reader *reader, const struct node *node,
 {
 	if (cpu >= 0 && !cpus_has(&reader->traced, cpu)) {
 		cpus_add(&reader->traced, cpu);
+		reader->tracer_driver = hardware->driver;
 		return add_device(reader, node, hardware, hardware->stem, cpu);
 	}
+	if (!node_has(node, "cpu") && !may_trace_a_cpu(reader, hardware))
+		return add_remote_tracer(reader, node);
 
 	struct device *device = add_device(reader, node, hardware, "stray_tracer", -1);
 	/* A tree shared by several chips may keep the tracer of a CPU that this one lacks. */
@@ -147,6 +187,8 @@ static void add_node(struct reader *reader, struct node *node, const struct hard
 
 	if (hardware->kind == KIND_ETM || hardware->kind == KIND_ETE)
 		node->device = add_tracer(reader, node, hardware, cpu);
+	else if (hardware->kind == KIND_REMOTE)
+		node->device = add_remote_tracer(reader, node);
 	else if (hardware->kind == KIND_ETR)
 		node->device = add_tmc(reader, node, *hardware);
 	else if (hardware->kind == KIND_CTI)
@@ -169,34 +211,71 @@ static bool is_spe(const struct node *node)
 	return text_starts_with(node_string(node, "compatible", 0) ?: "", SPE_COMPATIBLE);
 }
 
+static size_t group_of(size_t *groups, size_t node)
+{
+	while (groups[node] != node)
+		node = groups[node] = groups[groups[node]];
+	return node;
+}
+
+/* Whatever is linked to a trace device is one too, known or not. Displays and cameras have graphs of their
+ * own. */
+static void add_unknown_devices(struct reader *reader)
+{
+	struct node *first = reader->tree.nodes.items;
+	size_t count = reader->tree.nodes.count;
+	autofree size_t *groups = xcalloc(count, sizeof(*groups));
+	autofree bool *is_trace = xcalloc(count, sizeof(*is_trace));
+
+	for (size_t i = 0; i < count; i++)
+		groups[i] = i;
+	vec_for(node, &reader->tree.nodes) {
+		node_list outputs = endpoints_of(node, false);
+
+		vec_for(output, &outputs) {
+			const struct node *next = owner_of(remote_of(reader, *output));
+
+			if (next && next->enabled && node->enabled && node_has(next, "compatible") &&
+			    node_has(node, "compatible"))
+				groups[group_of(groups, next - first)] = group_of(groups, node - first);
+		}
+		vec_free(&outputs);
+	}
+	vec_for(node, &reader->nodes)
+		is_trace[group_of(groups, *node - first)] = true;
+	for (size_t i = 0; i < count && reader->topology->devices.count <= MAX_DEVICES; i++)
+		if (!first[i].device && is_trace[group_of(groups, i)])
+			add_node(reader, &first[i], &unknown_hardware);
+}
+
 static void read_devices(struct reader *reader)
 {
 	struct topology *topology = reader->topology;
 	const struct node *trbe = NULL;
+	node_list without_cpu = { 0 };
 
+	vec_for(node, &reader->tree.nodes)
+		reader->has_iommu |= node->enabled && node_has(node, "#iommu-cells");
 	vec_for(node, &reader->tree.nodes) {
 		const struct hardware *hardware = node->enabled ? hardware_of(node) : NULL;
 
 		if (hardware && hardware->kind == KIND_TRBE)
 			trbe = node;
+		else if (hardware && (hardware->kind == KIND_ETM || hardware->kind == KIND_ETE) &&
+			 !node_has(node, "cpu"))
+			vec_push(&without_cpu, node);
 		else if (hardware && topology->devices.count <= MAX_DEVICES)
 			add_node(reader, node, hardware);
 		else if (node->enabled && is_spe(node) && !topology->spe.count)
 			vec_push(&topology->spe,
 				 (struct spe_pmu){ .name = xstrdup("arm_spe_0"), .cpus = topology->present });
 	}
-	/* Whatever an output leads to is a trace device, known or not. The list grows as it is read. */
-	for (size_t i = 0; i < reader->nodes.count && topology->devices.count <= MAX_DEVICES; i++) {
-		node_list outputs = endpoints_of(reader->nodes.items[i], false);
-
-		vec_for(output, &outputs) {
-			struct node *next = owner_of(remote_of(reader, *output));
-
-			if (next && next->enabled && !next->device && node_has(next, "compatible"))
-				add_node(reader, next, &unknown_hardware);
-		}
-		vec_free(&outputs);
-	}
+	vec_for(node, &without_cpu)
+		if (topology->devices.count <= MAX_DEVICES)
+			add_node(reader, *node, hardware_of(*node));
+	vec_free(&without_cpu);
+	if (reader->nodes.count)
+		add_unknown_devices(reader);
 	if (trbe)
 		add_trbes(reader, trbe);
 }
@@ -265,6 +344,7 @@ static bool read_graph(struct reader *reader, const char *path, struct error *er
 	if (!topology_find_routes(reader->topology, path, error))
 		return false;
 	topology_find_port_clashes(reader->topology);
+	topology_check_qualcomm_nodes(reader->topology, &reader->tree);
 	return true;
 }
 
@@ -303,5 +383,6 @@ struct topology *topology_from_dtb(const char *path, struct error *error)
 				"CPUs and kernel names are numbered in the tree's order; the kernel may "
 				"number them otherwise");
 	topology_examine_graph(topology, no_gaps);
+	topology_fit_advice(topology);
 	return topology;
 }

@@ -51,6 +51,7 @@ static bool read_device(struct reader *reader, json_t *json)
 
 	device->firmware_node = copy_text(json, "firmware_node");
 	device->offered = offered;
+	device->kind_is_guess = json_is_true(json_object_get(json, "kind_is_guess"));
 	json_object_set_new(reader->index_of, name, json_integer((json_int_t)device->index));
 	return true;
 }
@@ -87,7 +88,7 @@ static bool read_finding(struct reader *reader, json_t *json)
 	vec_push(&reader->topology->findings,
 		 (struct finding){ choose(severity_names, severity, SEVERITY_ERROR), ABSENT_NOT,
 				   xstrdup(code), copy_text(json, "device"), cpu, xstrdup(message),
-				   xstrdup(cause), xstrdup(advice) });
+				   xstrdup(cause), xstrdup(advice), KIND_OTHER });
 	return true;
 }
 

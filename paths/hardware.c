@@ -10,8 +10,9 @@ static const struct hardware table[] = {
 	{ "arm,coresight-etm3x", NULL, "etm", "coresight-etm3x", CLASS_SOURCE, KIND_ETM },
 	{ "arm,embedded-trace-extension", NULL, "ete", "coresight-etm4x", CLASS_SOURCE, KIND_ETE },
 	{ "arm,coresight-stm", "ARMHC502", "stm", "coresight-stm", CLASS_SOURCE, KIND_STM },
-	{ "-tpdm", NULL, "tpdm", "coresight-tpdm", CLASS_SOURCE, KIND_OTHER },
-	{ "coresight-remote-etm", NULL, "remote_etm", NULL, CLASS_SOURCE, KIND_OTHER },
+	{ "-static-tpdm", NULL, "tpdm", "coresight-tpdm", CLASS_SOURCE, KIND_STATIC_TPDM },
+	{ "-tpdm", NULL, "tpdm", "coresight-tpdm", CLASS_SOURCE, KIND_TPDM },
+	{ REMOTE_COMPATIBLE, NULL, "remote_etm", NULL, CLASS_SOURCE, KIND_REMOTE },
 	{ "arm,coresight-dummy-source", NULL, "dummy_source", "coresight-dummy", CLASS_SOURCE, KIND_DUMMY },
 	{ "arm,coresight-dynamic-funnel", "ARMHC9FF", "funnel", "coresight-funnel", CLASS_LINK, KIND_FUNNEL },
 	{ "arm,coresight-static-funnel", "ARMHC9FE", "funnel", "coresight-funnel", CLASS_LINK, KIND_FUNNEL },
@@ -21,9 +22,9 @@ static const struct hardware table[] = {
 	{ "arm,coresight-static-replicator", "ARMHC985", "replicator", "coresight-replicator", CLASS_LINK,
 	  KIND_REPLICATOR },
 	{ ",coresight-replicator", NULL, "replicator", "coresight-replicator", CLASS_LINK, KIND_REPLICATOR },
-	{ "qcom,coresight-tpda", NULL, "tpda", "coresight-tpda", CLASS_LINK, KIND_OTHER },
-	{ "qcom,coresight-tnoc", NULL, "traceNoc", "coresight-tnoc", CLASS_LINK, KIND_OTHER },
-	{ "qcom,coresight-itnoc", NULL, "traceNoc", "coresight-tnoc", CLASS_LINK, KIND_OTHER },
+	{ "qcom,coresight-tpda", NULL, "tpda", "coresight-tpda", CLASS_LINK, KIND_TPDA },
+	{ "qcom,coresight-tnoc", NULL, "traceNoc", "coresight-tnoc", CLASS_LINK, KIND_TNOC },
+	{ "qcom,coresight-itnoc", NULL, "traceNoc", "coresight-tnoc", CLASS_LINK, KIND_ITNOC },
 	{ "arm,coresight-tmc", "ARMHC97C", "tmc_", "coresight-tmc", CLASS_SINK, KIND_ETR },
 	{ "arm,coresight-tmc", "ARMHC501", "tmc_", "coresight-tmc", CLASS_SINK, KIND_ETR },
 	{ "arm,coresight-etb10", NULL, "etb", "coresight-etb10", CLASS_SINK, KIND_ETB },
@@ -33,7 +34,7 @@ static const struct hardware table[] = {
 	{ "arm,coresight-dummy-sink", NULL, "dummy_sink", "coresight-dummy", CLASS_SINK, KIND_DUMMY },
 	{ "arm,coresight-catu", "ARMHC9CA", "catu", "coresight-catu", CLASS_HELPER, KIND_CATU },
 	{ "arm,coresight-cti", NULL, "cti_", "coresight-cti", CLASS_HELPER, KIND_CTI },
-	{ "-ctcu", NULL, "ctcu", "coresight-ctcu", CLASS_HELPER, KIND_OTHER },
+	{ "-ctcu", NULL, "ctcu", "coresight-ctcu", CLASS_HELPER, KIND_CTCU },
 };
 
 const struct hardware *hardware_by_compatible(const char *compatible)
@@ -71,8 +72,21 @@ const struct hardware *hardware_of_primecell(uint32_t peripheral_id, bool has_cp
 		{ "arm,coresight-tpiu", { 0xbb912, 0x4b912, 0xbb9e7 } },
 		{ "arm,coresight-catu", { 0xbb9ee } },
 		{ "arm,coresight-cti", { 0xbb906, 0xbb922, 0xbb9a8, 0xbb9aa, 0xbb9ed } },
+		/* The trees of Qualcomm's own kernels state these in place of the hardware's. */
+		{ "qcom,coresight-tpdm", { 0xbb968 } },
+		{ "qcom,coresight-tpda", { 0xbb969 } },
 	};
+	/* The lowest byte of Qualcomm's own IDs says how the part was built. */
+	static const struct {
+		const char *compatible;
+		uint32_t id;
+	} families[] = { { "qcom,coresight-tpdm", 0xf0e00 },
+			 { "qcom,coresight-tpda", 0xf0f00 },
+			 { "qcom,coresight-tnoc", 0xf0c00 } };
 
+	for (size_t i = 0; i < ARRAY_SIZE(families); i++)
+		if ((peripheral_id & 0xfff00) == families[i].id)
+			return hardware_by_compatible(families[i].compatible);
 	for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
 		for (size_t j = 0; j < ARRAY_SIZE(parts[i].ids) && parts[i].ids[j]; j++)
 			if (!((parts[i].ids[j] ^ peripheral_id) & PART_AND_DESIGNER))

@@ -14,6 +14,8 @@ struct hardware {
 };
 
 #define SPE_COMPATIBLE "arm,statistical-profiling-extension"
+#define ACPI_PROCESSOR "ACPI0007"
+#define REMOTE_COMPATIBLE "coresight-remote-etm"
 
 /* Each gives NULL for hardware that has no place on the CoreSight bus. */
 const struct hardware *hardware_by_compatible(const char *compatible);

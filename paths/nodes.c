@@ -14,6 +14,8 @@
 #define COMPONENT_SIZE 0x1000
 #define FUNNEL_INPUTS 8
 #define REPLICATOR_OUTPUTS 2
+#define TPDA_INPUTS 32
+#define CTCU_INPUTS 2
 #define NO_DEVICE "so the kernel creates no device"
 #define NO_PROBE "so its driver never gets it"
 
@@ -58,7 +60,7 @@ static bool needs_amba(const struct node *node)
 		if (node_is_compatible(node, on_platform_bus[i]))
 			return false;
 	return device->driver && device->kind != KIND_ETE && device->kind != KIND_DUMMY &&
-	       device->kind != KIND_SMB && (device->class != CLASS_HELPER || device->kind != KIND_OTHER);
+	       device->kind != KIND_SMB && device->kind != KIND_CTCU;
 }
 
 static void check_parents(const struct inspector *inspector, const struct node *node)
@@ -85,7 +87,8 @@ static void check_region(struct inspector *inspector, const struct node *node)
 		return report(inspector, node, SEVERITY_ERROR, FINDING_BAD_REG, "%s, " NO_DEVICE,
 			      faults[region.state]);
 	/* A vendor's own part may keep its ID elsewhere, and a node may state it. */
-	if (node->device->kind != KIND_OTHER && !node_has(node, "arm,primecell-periphid") &&
+	if (node->device->kind != KIND_OTHER && !kind_is_qualcomms(node->device->kind) &&
+	    !node_has(node, "arm,primecell-periphid") &&
 	    (!region.size || (region.address | region.size) % COMPONENT_SIZE))
 		return report(inspector, node, SEVERITY_ERROR, FINDING_BAD_REG,
 			      "has %#" PRIx64 " bytes at %#" PRIx64
@@ -186,6 +189,13 @@ static void check_endpoint(const struct inspector *inspector, const struct node 
 		       "has input port %d, and a funnel has 0 to 7, so the driver sets a bit that opens "
 		       "nothing",
 		       port);
+	if (is_input && kind == KIND_TPDA && port >= TPDA_INPUTS)
+		report(inspector, node, SEVERITY_ERROR, FINDING_BAD_PORT,
+		       "has input port %d, and a TPDA has 0 to 31, so the driver writes to another register",
+		       port);
+	if (is_input && node->device->kind == KIND_CTCU && port >= CTCU_INPUTS)
+		report(inspector, node, SEVERITY_ERROR, FINDING_BAD_PORT,
+		       "has input port %d, and a CTCU has 0 and 1, so the driver overruns its arrays", port);
 	if (!is_input && kind == KIND_REPLICATOR && port >= REPLICATOR_OUTPUTS)
 		report(inspector, node, SEVERITY_ERROR, FINDING_BAD_PORT,
 		       "has output port %d, and a replicator has 0 and 1, so the driver warns and refuses "
@@ -222,6 +232,9 @@ static void check_device(struct inspector *inspector, const struct node *node)
 	} else if (needs_amba(node)) {
 		report(inspector, node, SEVERITY_ERROR, FINDING_NO_PRIMECELL,
 		       "is not compatible with " PRIMECELL ", " NO_PROBE);
+	} else if (node->device->kind == KIND_CTCU || node->device->kind == KIND_ITNOC) {
+		check_region(inspector, node);
+		check_suppliers(inspector, node, "clocks", "#clock-cells");
 	}
 	if (node->device->kind == KIND_STM && node_string_index(node, "reg-names", "stm-stimulus-base") < 0)
 		report(inspector, node, SEVERITY_WARNING, FINDING_BAD_REG,
@@ -250,10 +263,13 @@ static void check_node_without_device(const struct inspector *inspector, const s
 
 void topology_check_nodes(struct topology *topology, const struct tree *tree)
 {
-	autofree bool *on_route = topology_mark_recordable(topology);
+	autofree bool *on_route = topology_mark_any_route(topology);
 	struct inspector inspector = { .topology = topology, .tree = tree, .on_route = on_route };
 	bool is_whole = false;
 
+	/* The kernel enables a CTCU with its ETR. */
+	vec_for(link, &topology->links)
+		on_route[link->to->index] |= link->to->kind == KIND_CTCU && on_route[link->from->index];
 	vec_for(node, &tree->nodes)
 		is_whole |= node_has(node, "#clock-cells") || node_has(node, "interrupt-controller");
 	/* Such a tree is a sketch of the trace graph, and could boot no kernel. */

@@ -31,14 +31,42 @@ const char *sink_refusal(const struct device *sink)
 	return sink->offered ? NULL : "perf does not offer this sink";
 }
 
+const struct device *route_aggregator(const struct route *route)
+{
+	vec_for(link, &route->links)
+		if ((*link)->to->kind == KIND_TPDA || (*link)->to->kind == KIND_TNOC)
+			return (*link)->to;
+	return NULL;
+}
+
+bool route_lacks_trace_id(const struct route *route)
+{
+	bool lacks = kind_is_tpdm(route->source->kind) && !route_aggregator(route);
+
+	/* A device that we do not know may be an aggregator. */
+	vec_for(link, &route->links)
+		lacks &= (*link)->to->kind != KIND_OTHER;
+	return lacks;
+}
+
+static bool is_reserved_for_another(const struct link *link, const struct device *source)
+{
+	return link->only_source &&
+	       (!source->firmware_node || strcmp(link->only_source, source->firmware_node) != 0);
+}
+
 static const char *route_refusal(const struct walk *walk, const struct route *route)
 {
-	const char *node = route->source->firmware_node, *refusal = sink_refusal(route->sink);
+	const char *refusal = sink_refusal(route->sink);
 
+	if (route->source->kind == KIND_REMOTE)
+		return "Linux does not drive another processor's tracer";
+	if (route_lacks_trace_id(route))
+		return "no TPDA or TNOC gives the data a trace ID";
 	if (refusal)
 		return refusal;
 	vec_for(link, &route->links)
-		if ((*link)->only_source && (!node || strcmp((*link)->only_source, node) != 0))
+		if (is_reserved_for_another(*link, route->source))
 			return "firmware reserves a link for another source";
 	if (walk->stops[route->sink->index].taken_by == route->source)
 		return "the kernel takes another way to this sink";
@@ -85,7 +113,10 @@ static void descend(struct walk *walk, struct device *device, size_t depth)
 		walk->steps++;
 		if (!within_limits(walk))
 			break;
-		if (!link_carries_trace(link))
+		/* Each TPDM behind a funnel may have an output of its own, and the others are no way for it.
+		 */
+		if (!link_carries_trace(link) ||
+		    (walk->source->cpu < 0 && is_reserved_for_another(link, walk->source)))
 			continue;
 		if (walk->stops[link->to->index].on_path) {
 			walk->source->reaches_loop = true;
@@ -189,17 +220,30 @@ bool route_crosses(const struct route *route, const struct device *device)
 	return route->source == device || route->sink == device;
 }
 
+static void mark_if_recordable(const struct route *route, bool *marks)
+{
+	if (!route->recordable)
+		return;
+	marks[route->source->index] = marks[route->sink->index] = true;
+	vec_for(link, &route->links)
+		marks[(*link)->to->index] = true;
+}
+
 bool *topology_mark_recordable(const struct topology *topology)
 {
 	bool *marks = xcalloc(topology->devices.count, sizeof(*marks));
 
-	vec_for(route, &topology->routes) {
-		if (!route->recordable)
-			continue;
-		marks[route->source->index] = marks[route->sink->index] = true;
-		vec_for(link, &route->links)
-			marks[(*link)->to->index] = true;
-	}
+	vec_for(route, &topology->routes)
+		mark_if_recordable(route, marks);
+	return marks;
+}
+
+bool *topology_mark_any_route(const struct topology *topology)
+{
+	bool *marks = topology_mark_recordable(topology);
+
+	vec_for(route, &topology->cpuless_routes)
+		mark_if_recordable(route, marks);
 	return marks;
 }
 

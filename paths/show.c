@@ -120,6 +120,8 @@ static int by_line(const struct route *a, const struct route *b, const struct vi
 	if (order || view->detail == EACH_ROUTE)
 		return order ?: COMPARE(a, b);
 	order = COMPARE(a->links.count, b->links.count);
+	if (a->cpu < 0)
+		order = COMPARE(a->source->kind, b->source->kind) ?: order;
 	for (size_t i = 1; !order && i < a->links.count; i++) {
 		const struct device *left = a->links.items[i]->from, *right = b->links.items[i]->from;
 
@@ -155,7 +157,7 @@ static void write_heading(FILE *out, const struct route *const *routes, size_t c
 
 	for (size_t i = 0; i < count; i++) {
 		vec_push(&sinks, routes[i]->sink);
-		if (defaults[routes[i]->cpu] == routes[i])
+		if (routes[i]->cpu >= 0 && defaults[routes[i]->cpu] == routes[i])
 			cpus_add(&defaulting, routes[i]->cpu);
 	}
 	fputs("\nTo ", out);
@@ -194,16 +196,16 @@ static void write_line(FILE *out, const struct route *const *routes, size_t coun
 	fputc('\n', out);
 }
 
-static void write_routes(FILE *out, const struct topology *topology, bool all)
+static void write_routes(FILE *out, const struct topology *topology, const struct route *first, size_t count,
+			 bool all)
 {
-	size_t count = topology->routes.count;
 	autofree const struct route **routes = xcalloc(count, sizeof(*routes));
 	autofree const struct route **defaults = xcalloc(MAX_CPUS, sizeof(*defaults));
 	struct view view = { .detail = all ? EACH_ROUTE : EACH_WAY };
 
 	for (size_t i = 0; i < count; i++) {
-		routes[i] = &topology->routes.items[i];
-		if (!i || routes[i - 1]->cpu != routes[i]->cpu)
+		routes[i] = &first[i];
+		if (routes[i]->cpu >= 0 && (!i || routes[i - 1]->cpu != routes[i]->cpu))
 			defaults[routes[i]->cpu] = topology_default_route(topology, routes[i]->cpu);
 	}
 	vec_for(device, &topology->devices)
@@ -242,6 +244,7 @@ static void write_device_table(FILE *out, const struct topology *topology, bool 
 		put(out, "  %-*s  %-8s  %-*s%s%s", name_width, device->name,
 		    device_class_names[device->class], device->firmware_node ? id_width : 0, device->id,
 		    device->firmware_node ? "  " : "", device->firmware_node ?: "");
+		fputs(device->kind_is_guess ? "  (its kind is a guess)" : "", out);
 		fputc('\n', out);
 	}
 }
@@ -299,18 +302,30 @@ static void write_ptt(FILE *out, const struct ptt_pmu *pmu)
 	fputc('\n', out);
 }
 
+static void put_route_counts(FILE *out, const struct route *routes, size_t count, const char *origin)
+{
+	size_t recordable = 0;
+
+	for (size_t i = 0; i < count; i++)
+		recordable += routes[i].recordable;
+	fprintf(out, "%zu route%s%s, %zu recordable\n", count, plural(count), origin, recordable);
+}
+
 void topology_write_summary(FILE *out, const struct topology *topology)
 {
-	size_t cpus = cpus_count(&topology->present), online = cpus_count(&topology->online), recordable = 0;
+	size_t cpus = cpus_count(&topology->present), online = cpus_count(&topology->online);
 
-	vec_for(route, &topology->routes)
-		recordable += route->recordable;
 	fprintf(out, "%zu CPU%s", cpus, plural(cpus));
 	if (online < cpus)
 		fprintf(out, " (%zu online)", online);
-	fprintf(out, ", %zu CoreSight device%s, %zu route%s, %zu recordable\n", topology->devices.count,
-		plural(topology->devices.count), topology->routes.count, plural(topology->routes.count),
-		recordable);
+	fprintf(out, ", %zu CoreSight device%s, ", topology->devices.count, plural(topology->devices.count));
+	if (!topology_needs_no_tracer(topology) || !topology->cpuless_routes.count) {
+		put_route_counts(out, topology->routes.items, topology->routes.count, "");
+		fputs(topology->cpuless_routes.count ? "Also " : "", out);
+	}
+	if (topology->cpuless_routes.count)
+		put_route_counts(out, topology->cpuless_routes.items, topology->cpuless_routes.count,
+				 " from sources other than CPUs");
 	vec_for(pmu, &topology->spe) {
 		put(out, "SPE: %s, on ", pmu->name);
 		put_cpus(out, &pmu->cpus);
@@ -379,7 +394,10 @@ void findings_write_text(FILE *out, const struct topology *topology, bool explai
 void topology_write_text(FILE *out, const struct topology *topology, bool all)
 {
 	topology_write_summary(out, topology);
-	write_routes(out, topology, all);
+	write_routes(out, topology, topology->routes.items, topology->routes.count, all);
+	if (topology->routes.count && topology->cpuless_routes.count)
+		fputs("\nFrom sources other than CPUs\n", out);
+	write_routes(out, topology, topology->cpuless_routes.items, topology->cpuless_routes.count, all);
 	if (topology->devices.count)
 		write_devices(out, topology, all);
 	vec_for(pmu, &topology->ptt)

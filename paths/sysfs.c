@@ -39,9 +39,13 @@ static const struct hint {
 } hints[] = {
 	{ "cti", CLASS_HELPER, KIND_CTI },
 	{ "catu", CLASS_HELPER, KIND_CATU },
-	{ "ctcu", CLASS_HELPER, KIND_OTHER },
+	{ "ctcu", CLASS_HELPER, KIND_CTCU },
 	{ "funnel", CLASS_LINK, KIND_FUNNEL },
 	{ "replicator", CLASS_LINK, KIND_REPLICATOR },
+	{ "tpda", CLASS_LINK, KIND_TPDA },
+	{ "traceNoc", CLASS_LINK, KIND_TNOC },
+	{ "tpdm", CLASS_SOURCE, KIND_TPDM },
+	{ "remote", CLASS_SOURCE, KIND_REMOTE },
 	{ "dummy", CLASS_SINK, KIND_DUMMY },
 	{ "dummy", CLASS_SOURCE, KIND_DUMMY },
 	{ "trbe", CLASS_SINK, KIND_TRBE },
@@ -123,10 +127,21 @@ static enum device_class read_class(int folder, const char *name)
 	return hint ? hint->class : CLASS_UNKNOWN;
 }
 
+static bool parent_is_compatible(int folder, const char *compatible)
+{
+	char text[1024];
+
+	return read_small(folder, "../uevent", text, sizeof(text)) && strstr(text, compatible);
+}
+
 static enum device_kind read_kind(int folder, const char *name, enum device_class class)
 {
 	const struct hint *hint = class == CLASS_UNKNOWN ? NULL : find_hint(name, class);
 
+	if (hint && hint->kind == KIND_TPDM && parent_is_compatible(folder, "-static-tpdm"))
+		return KIND_STATIC_TPDM;
+	if (hint && hint->kind == KIND_TNOC && parent_is_compatible(folder, "coresight-itnoc"))
+		return KIND_ITNOC;
 	if (hint)
 		return hint->kind;
 	if (class == CLASS_LINKSINK)
@@ -411,6 +426,7 @@ struct topology *topology_from_sysfs(const char *root, struct error *error)
 	if (read) {
 		topology_read_pmus(topology, root);
 		if (topology_finish_sysfs(topology, root, reader.shows_links, error)) {
+			topology_fit_advice(topology);
 			topology_explain_missing_pmu(topology, root);
 			return topology;
 		}

@@ -22,10 +22,12 @@ static json_t *cpus_to_json(const struct cpus *cpus)
 
 static json_t *device_to_json(const struct device *device, json_t *name)
 {
-	return json_pack("{sO ss ss so ss so* so*}", "name", name, "class", device_class_names[device->class],
-			 "id", device->id, "firmware_node", json_text(device->firmware_node), "kind",
-			 device_kind_names[device->kind], "cpu", optional_cpu(device->cpu), "offered",
-			 device_is_sink(device) ? json_boolean(device->offered) : NULL);
+	return json_pack("{sO ss ss so ss so* so* so*}", "name", name, "class",
+			 device_class_names[device->class], "id", device->id, "firmware_node",
+			 json_text(device->firmware_node), "kind", device_kind_names[device->kind], "cpu",
+			 optional_cpu(device->cpu), "offered",
+			 device_is_sink(device) ? json_boolean(device->offered) : NULL, "kind_is_guess",
+			 device->kind_is_guess ? json_true() : NULL);
 }
 
 static json_t *route_to_json(const struct route *route, json_t *const *names, bool is_default)
@@ -34,10 +36,10 @@ static json_t *route_to_json(const struct route *route, json_t *const *names, bo
 
 	for (size_t i = 1; i < route->links.count; i++)
 		json_array_append(via, names[route->links.items[i]->from->index]);
-	return json_pack("{si sO so sO ss sb sb ss*}", "cpu", route->cpu, "source",
+	return json_pack("{so* sO so sO ss sb so* ss*}", "cpu", optional_cpu(route->cpu), "source",
 			 names[route->source->index], "via", via, "sink", names[route->sink->index],
-			 "sink_id", route->sink->id, "recordable", route->recordable, "default", is_default,
-			 "reason", route->reason);
+			 "sink_id", route->sink->id, "recordable", route->recordable, "default",
+			 route->cpu < 0 ? NULL : json_boolean(is_default), "reason", route->reason);
 }
 
 static json_t *findings_to_json(const struct topology *topology)
@@ -88,7 +90,8 @@ json_t *topology_to_json(const struct topology *topology)
 {
 	/* Each name is made once and shared: a large machine's routes repeat it thousands of times. */
 	autofree json_t **names = xcalloc(topology->devices.count, sizeof(*names));
-	json_t *devices = json_array(), *links = json_array(), *routes = json_array();
+	json_t *devices = json_array(), *links = json_array(), *routes = json_array(),
+	       *cpuless_routes = json_array();
 	const struct route *default_route = NULL;
 
 	vec_for(device, &topology->devices) {
@@ -106,12 +109,14 @@ json_t *topology_to_json(const struct topology *topology)
 			default_route = topology_default_route(topology, route->cpu);
 		json_array_append_new(routes, route_to_json(route, names, route == default_route));
 	}
-	return json_pack("{si ss sb s{so so} so so so so so so}", "format", 1, "origin",
+	vec_for(route, &topology->cpuless_routes)
+		json_array_append_new(cpuless_routes, route_to_json(route, names, false));
+	return json_pack("{si ss sb s{so so} so so so so so so so}", "format", 1, "origin",
 			 topology->from_acpi       ? "acpi"
 			 : topology->firmware_only ? "device-tree"
 						   : "sysfs",
 			 "pmu", topology->has_pmu, "cpus", "present", cpus_to_json(&topology->present),
 			 "online", cpus_to_json(&topology->online), "devices", devices, "links", links,
-			 "routes", routes, "spe", spe_to_json(topology), "ptt", ptt_to_json(topology),
-			 "findings", findings_to_json(topology));
+			 "routes", routes, "cpuless_routes", cpuless_routes, "spe", spe_to_json(topology),
+			 "ptt", ptt_to_json(topology), "findings", findings_to_json(topology));
 }

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "paths/build.h"
+#include "paths/findings.h"
 
 const char *const device_class_names[] = {
 	[CLASS_SOURCE] = "source",
@@ -31,6 +32,13 @@ const char *const device_kind_names[] = {
 	[KIND_STM] = "stm",
 	[KIND_CTI] = "cti",
 	[KIND_CATU] = "catu",
+	[KIND_TPDM] = "tpdm",
+	[KIND_STATIC_TPDM] = "static-tpdm",
+	[KIND_TPDA] = "tpda",
+	[KIND_TNOC] = "tnoc",
+	[KIND_ITNOC] = "itnoc",
+	[KIND_CTCU] = "ctcu",
+	[KIND_REMOTE] = "remote-etm",
 	[KIND_DUMMY] = "dummy",
 	NULL,
 };
@@ -169,5 +177,12 @@ void topology_free(struct topology *topology)
 
 bool topology_needs_no_coresight(const struct topology *topology)
 {
-	return !topology->devices.count && (topology->spe.count || topology->ptt.count);
+	return !topology->devices.count &&
+	       (topology->spe.count || topology->ptt.count ||
+		(!topology->described.coresight && topology_has_finding(topology, FINDING_NO_SPE)));
+}
+
+bool topology_needs_no_tracer(const struct topology *topology)
+{
+	return topology_has_finding(topology, FINDING_NO_CPU_TRACER);
 }

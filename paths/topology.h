@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* What the machine has: trace devices, the links between them, and every route from a CPU to a sink. */
+/* What the machine has: trace devices, the links between them, and every route from a source to a sink. */
 #pragma once
 
 #include <jansson.h>
@@ -31,6 +31,13 @@ enum device_kind {
 	KIND_STM,
 	KIND_CTI,
 	KIND_CATU,
+	KIND_TPDM,        /* the first of Qualcomm's: a monitor, which is a source */
+	KIND_STATIC_TPDM, /* one without registers, which is always on */
+	KIND_TPDA,        /* an aggregator, which gives the data of TPDMs a trace ID */
+	KIND_TNOC,        /* an aggregator with no control of single inputs */
+	KIND_ITNOC,       /* a TNOC that has no trace ID, and feeds one that has */
+	KIND_CTCU,        /* the last of Qualcomm's: it filters what ETRs take by trace ID */
+	KIND_REMOTE,      /* the tracer of a processor on which Linux does not run */
 	KIND_DUMMY,
 };
 
@@ -49,6 +56,7 @@ struct device {
 	const char *driver; /* the module for a device read from firmware; else NULL */
 	char *bus_id;       /* the id that its parent gives, also for a per-CPU device; NULL if unknown */
 	bool reaches_loop;  /* of a source: the outputs lead from it into a cycle */
+	bool kind_is_guess; /* firmware does not say how this TMC was built */
 	bool offered;       /* perf lists it as a sink, or we cannot tell */
 	bool excluded;      /* by the user, so nothing may touch it */
 	struct {
@@ -90,7 +98,8 @@ enum severity {
 /* Of a device that firmware describes, and that the kernel lacks or cannot use. */
 enum absence {
 	ABSENT_NOT,
-	ABSENT_FROM_ROUTES, /* recordable routes are lost with it, or may be */
+	ABSENT_FROM_ROUTES,         /* recordable routes are lost with it, or may be */
+	ABSENT_FROM_CPULESS_ROUTES, /* a run goes on without those, unless it is strict */
 	ABSENT_BESIDE_ROUTES,
 };
 
@@ -101,6 +110,7 @@ struct finding {
 	char *device; /* NULL for the machine as a whole */
 	int cpu;      /* -1 unless it is about one */
 	char *message, *cause, *advice;
+	enum device_kind absent_kind;
 };
 
 struct spe_pmu {
@@ -127,6 +137,10 @@ struct topology {
 	bool from_acpi;
 	bool describes_trbe; /* firmware does, whether or not the kernel has one */
 	bool has_pmu;        /* cs_etm */
+	struct {
+		bool is_known; /* a copy of sysfs may lack both the firmware and the buses */
+		bool coresight, tracer, cpuless_source;
+	} described; /* by firmware, whether or not the kernel has a driver for it */
 	struct cpus present, online;
 	VEC(struct device *) devices;
 	VEC(struct link) links;
@@ -174,6 +188,20 @@ const struct route *topology_default_route(const struct topology *topology, int 
 bool topology_search_would_loop(const struct topology *topology, int cpu, const struct device *sink);
 /* Many servers have SPE or PTT alone, whether or not the CoreSight core is loaded. */
 bool topology_needs_no_coresight(const struct topology *topology);
+/* Many of Qualcomm's boards describe TPDMs and an STM, and no tracer of a CPU. */
+bool topology_needs_no_tracer(const struct topology *topology);
+/* The first TPDA or TNOC on a TPDM's route, whose trace ID its data gets. NULL if there is none. */
+const struct device *route_aggregator(const struct route *route);
+
+static inline bool kind_is_tpdm(enum device_kind kind)
+{
+	return kind == KIND_TPDM || kind == KIND_STATIC_TPDM;
+}
+
+static inline bool kind_is_qualcomms(enum device_kind kind)
+{
+	return kind >= KIND_TPDM && kind <= KIND_CTCU;
+}
 
 /*
  * Sets chosen[i] for the fewest of `routes` that cross every link and reach every sink that they all do.

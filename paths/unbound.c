@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Trace devices that firmware describes and the kernel has not registered. */
-#include <inttypes.h>
 #include <string.h>
 
-#include "base/cores.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "paths/build.h"
@@ -56,7 +54,10 @@ void topology_report_absent(struct topology *topology, const char *root, const s
 								  absent->description, absent->cpu);
 		struct finding *finding;
 
-		if (reason)
+		if (absent->kind == KIND_REMOTE)
+			finding = topology_report(topology, SEVERITY_NOTE, FINDING_REMOTE_TRACER, NULL,
+						  "%s is another processor's tracer", what);
+		else if (reason)
 			finding = topology_report(topology, absent->severity, FINDING_DEFERRED_PROBE, NULL,
 						  "%s waits to be probed%s%s", what, *reason ? ": " : "",
 						  reason);
@@ -66,9 +67,12 @@ void topology_report_absent(struct topology *topology, const char *root, const s
 						  absent->driver ? "; it needs " : "", absent->driver ?: "");
 		finding->device = xstrdup(absent->bus_id);
 		finding->cpu = absent->cpu;
+		finding->absent_kind = absent->kind;
 		/* A CPU without a tracer is plain to see, and may be declared. */
 		if (absent->cpu < 0)
-			finding->absence = absent->on_route ? ABSENT_FROM_ROUTES : ABSENT_BESIDE_ROUTES;
+			finding->absence = absent->on_route                  ? ABSENT_FROM_ROUTES
+					   : kind_is_qualcomms(absent->kind) ? ABSENT_FROM_CPULESS_ROUTES
+									     : ABSENT_BESIDE_ROUTES;
 	}
 }
 
@@ -101,10 +105,10 @@ static struct bus_device identify(const char *name, char *uevent)
 	return device;
 }
 
-/* Qualcomm's aggregators, which are of no kind, mostly carry other sources than CPUs. */
+/* Qualcomm's aggregators mostly carry other sources than CPUs. */
 static bool may_carry_cpu_trace(const struct hardware *hardware)
 {
-	return (hardware->class == CLASS_LINK && hardware->kind != KIND_OTHER) ||
+	return (hardware->class == CLASS_LINK && !kind_is_qualcomms(hardware->kind)) ||
 	       (hardware->class == CLASS_SINK && hardware->kind != KIND_TPIU && hardware->kind != KIND_DUMMY);
 }
 
@@ -125,30 +129,80 @@ static struct absentee assess(struct topology *topology, const struct hardware *
 							 : SEVERITY_WARNING,
 		.cpu = -1,
 		.on_route = loses_routes || hardware->kind == KIND_CATU,
+		.kind = hardware->kind,
 	};
+}
+
+static size_t parent_length(const char *acpi_path)
+{
+	return (strrchr(acpi_path, '.') ?: acpi_path) - acpi_path;
+}
+
+/* Its keys are the ACPI paths of the processors that have a tracer. */
+static void note_traced(json_t *traced, const char *tracer_path)
+{
+	json_object_setn_new_nocheck(traced, tracer_path, parent_length(tracer_path), json_true());
+}
+
+/*
+ * Sysfs shows no _DSD, but it shows where a device lies, and a processor has one tracer. Of two that are both
+ * unbound only the names can tell. NULL if sysfs does not show the device's ACPI path.
+ */
+static char *path_of_acpi_cti(const char *folder, json_t *traced)
+{
+	char *path = attribute_text("%s/firmware_node/path", folder);
+	autofree char *parent = attribute_text("%s/firmware_node/../hid", folder);
+
+	if (!path || (parent && strcmp(parent, ACPI_PROCESSOR) != 0) ||
+	    json_object_getn(traced, path, parent_length(path)) || strstr(path + parent_length(path), "CTI"))
+		return path;
+	note_traced(traced, path);
+	free(path);
+	return NULL;
+}
+
+void topology_report_acpi_cti(struct topology *topology, const char *path)
+{
+	topology_report(topology, SEVERITY_NOTE, FINDING_ACPI_CTI, NULL,
+			"%s is taken for a CTI, to which the kernel will bind no driver", path);
 }
 
 void topology_report_unbound(struct topology *topology, const char *root)
 {
-	json_auto_t *registered = json_object();
+	json_auto_t *registered = json_object(), *traced = json_object();
 	VEC(struct absentee) absentees = { 0 };
 
-	vec_for(device, &topology->devices)
+	vec_for(device, &topology->devices) {
 		if ((*device)->bus_id)
 			json_object_set_new(registered, (*device)->bus_id, json_true());
+		if (device_is_tracer(*device) && (*device)->firmware_node)
+			note_traced(traced, (*device)->firmware_node);
+	}
 	for (size_t i = 0; i < ARRAY_SIZE(buses); i++) {
 		name_list names = folder_list("%s/bus/%s/devices", root, buses[i]);
 
+		topology->described.is_known |= names.count > 0;
 		vec_for(name, &names) {
 			autofree char *id = id_from_parent(*name);
 
 			if (json_object_get(registered, id))
 				continue;
 
-			autofree char *uevent =
-				attribute_text("%s/bus/%s/devices/%s/uevent", root, buses[i], *name);
+			autofree char *folder = xasprintf("%s/bus/%s/devices/%s", root, buses[i], *name);
+			autofree char *uevent = attribute_text("%s/uevent", folder);
 			struct bus_device device = identify(*name, uevent);
+			bool is_bound = device.bound || path_exists("%s/driver", folder);
+			autofree char *cti = device.hardware && device.hardware->kind == KIND_ETM && !is_bound
+						     ? path_of_acpi_cti(folder, traced)
+						     : NULL;
 
+			if (cti) {
+				topology_report_acpi_cti(topology, cti);
+				continue;
+			}
+			if (device.hardware)
+				topology_note_described(topology, device.hardware->class,
+							device.hardware->kind);
 			if (device.spe && !topology->spe.count)
 				topology_report(
 					topology, SEVERITY_WARNING, FINDING_NO_SPE, NULL,
@@ -157,8 +211,7 @@ void topology_report_unbound(struct topology *topology, const char *root)
 			/* Under ACPI the kernel makes this device from the MADT. */
 			topology->describes_trbe |= text_starts_with(*name, "arm,trbe") ||
 						    (device.hardware && device.hardware->kind == KIND_TRBE);
-			if (!device.hardware || device.hardware->kind == KIND_TRBE || device.bound ||
-			    path_exists("%s/bus/%s/devices/%s/driver", root, buses[i], *name))
+			if (!device.hardware || device.hardware->kind == KIND_TRBE || is_bound)
 				continue;
 			vec_push(&absentees, assess(topology, device.hardware, xstrdup(id),
 						    xstrdup(device.node ?: *name)));
@@ -171,40 +224,4 @@ void topology_report_unbound(struct topology *topology, const char *root)
 		free((char *)absent->description);
 	}
 	vec_free(&absentees);
-}
-
-static void replace(char **text, char *better)
-{
-	free(*text);
-	*text = better;
-}
-
-void topology_explain_missing_pmu(struct topology *topology, const char *root)
-{
-	bool describes_trace = topology->devices.count || topology->spe.count || topology->ptt.count ||
-			       topology_has_finding(topology, FINDING_NO_DRIVER) ||
-			       topology_has_finding(topology, FINDING_DEFERRED_PROBE) ||
-			       topology_has_finding(topology, FINDING_NO_SPE);
-	uint64_t midr;
-
-	if (!attribute_number(&midr, "%s/devices/system/cpu/cpu%d/regs/identification/midr_el1", root,
-			      cpus_next(&topology->online, -1)))
-		return;
-	vec_for(finding, &topology->findings) {
-		if (strcmp(finding->code, "no-pmu") != 0)
-			continue;
-		replace(&finding->message,
-			xasprintf("the kernel has no cs_etm PMU on this %s (MIDR %#" PRIx64 ")",
-				  core_name(midr) ?: "Arm core", midr));
-		replace(&finding->cause,
-			xstrdup(describes_trace
-					? "The kernel has not loaded the CoreSight core."
-					: "Firmware describes no trace device. That is usual in a virtual "
-					  "machine: the hypervisor offers its guests neither trace nor "
-					  "SPE."));
-		if (!describes_trace)
-			replace(&finding->advice, xstrdup("In a cloud, use a bare-metal instance. On bare "
-							  "metal, look for a CoreSight "
-							  "switch in the firmware's setup."));
-	}
 }

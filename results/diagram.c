@@ -113,7 +113,7 @@ static enum health health_shown(const json_t *result)
 	enum verdict verdict = result_judged(result);
 
 	if (verdict == VERDICT_PASS)
-		return HEALTH_PASSING;
+		return result_proves_no_data(result) ? HEALTH_UNTESTED : HEALTH_PASSING;
 	return verdict == VERDICT_FAIL || verdict == VERDICT_TIMEOUT ? HEALTH_FAILING : HEALTH_UNTESTED;
 }
 
@@ -154,6 +154,29 @@ static void mark_routes(struct builder *builder, const json_t *routes, const jso
 	}
 	json_array_foreach(routes, i, item) {
 		autofree char *key = route_key(member_number(item, "cpu", -1), item);
+
+		if (!json_is_false(json_object_get(item, "recordable")))
+			mark_route(builder, item, member_number(healths, key, HEALTH_UNTESTED));
+	}
+}
+
+/* A result names such a source by its id, and a route by its name. */
+static void mark_cpuless_routes(struct builder *builder, const json_t *routes, const json_t *results)
+{
+	json_auto_t *healths = json_object();
+	json_t *item;
+	size_t i;
+
+	json_array_foreach(results, i, item) {
+		autofree char *key =
+			xasprintf("%s %s", member_text(item, "source"), member_text(item, "sink"));
+
+		if (health_shown(item) > member_number(healths, key, HEALTH_UNTESTED))
+			json_object_set_new(healths, key, json_integer(health_shown(item)));
+	}
+	json_array_foreach(routes, i, item) {
+		const json_t *source = json_object_get(builder->devices, member_text(item, "source"));
+		autofree char *key = xasprintf("%s %s", member_text(source, "id"), member_text(item, "sink"));
 
 		if (!json_is_false(json_object_get(item, "recordable")))
 			mark_route(builder, item, member_number(healths, key, HEALTH_UNTESTED));
@@ -228,6 +251,8 @@ struct diagram *diagram_of_run(const json_t *run)
 		    !is_helper(&builder, member_text(item, "to")))
 			join(&builder, member_text(item, "from"), member_text(item, "to"), item);
 	mark_routes(&builder, json_object_get(topology, "routes"), json_object_get(run, "results"));
+	mark_cpuless_routes(&builder, json_object_get(topology, "cpuless_routes"),
+			    json_object_get(run, "results"));
 	json_array_foreach(json_object_get(run, "suspects"), i, item)
 		mark_suspect(&builder, item, (int)i + 1);
 	sort_upstream_first(builder.diagram);

@@ -381,3 +381,13 @@ void suspect_facts(const json_t *suspect, fact_visitor *visit, void *context)
 	tell_and_free(teller, "explains",
 		      list_text(json_object_get(suspect, "explains"), EXPLAINED_TESTS_SHOWN));
 }
+
+bool result_proves_no_data(const json_t *result)
+{
+	const json_t *stages = json_object_get(result, "unchecked");
+
+	for (size_t i = 0; i < json_array_size(stages); i++)
+		if (strcmp(element_text(stages, i), "data") == 0)
+			return true;
+	return false;
+}

@@ -56,6 +56,8 @@ enum skip_kind result_skip_kind(const json_t *result);
 enum skip_kind result_unchecked_kind(const json_t *result, const char *stage);
 /* Whether it failed only because --strict found something untested. */
 bool result_is_strict_failure(const json_t *result);
+/* Whether the test opened a path and could not check that data crosses it. */
+bool result_proves_no_data(const json_t *result);
 /* Whether it failed beside other tests, and not when it was repeated alone. */
 bool result_failed_only_in_parallel(const json_t *result);
 void result_add_detail(json_t *result, const char *format, ...) PRINTF(2);

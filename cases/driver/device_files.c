@@ -153,7 +153,12 @@ static void record(const struct test *test, struct evidence *evidence)
 		autofree char *folder = device->excluded ? NULL : device_path(device, ".");
 
 		/* The files of other drivers have not been tried, and some of them act when read. */
-		if (device->kind == KIND_OTHER || device->excluded || !limits_allow_cpu(device->cpu))
+		if (device->kind == KIND_OTHER || device->kind == KIND_REMOTE)
+			continue;
+		/* Those of a TPDM and a TPDA have cases of their own, since some refuse while the device is
+		 * idle. */
+		if (kind_is_tpdm(device->kind) || device->kind == KIND_TPDA || device->excluded ||
+		    !limits_allow_cpu(device->cpu))
 			continue;
 		read_all(folder, evidence);
 		try_sink(device, evidence);
@@ -185,7 +190,7 @@ static const struct test_case device_files = {
 	.phase = PHASE_DEVICES,
 	.disturbs = DISTURBS_SYSFS,
 	.actions = ACTION_DEVICE_FILES,
-	.over = &first_route,
+	.over = &first_route_or_machine,
 	.concerns = CONCERNS_SOFTWARE,
 	.seconds = 300,
 	.record = record,

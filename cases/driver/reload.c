@@ -3,7 +3,7 @@
 #include "harness/harness.h"
 
 /* A test's unit is the module's name. */
-static const struct subject each_module = { "module", &etm_source, unloading_list_modules,
+static const struct subject each_module = { "module", &etm_source, unloading_list_modules_of_any_board,
 					    .needs_other_cpus = true };
 
 struct attempt {
@@ -79,11 +79,12 @@ static void record(const struct test *test, struct evidence *evidence)
 
 	json_auto_t *before = driver_state_read(test->topology);
 	struct attempt attempt = { test->unit, evidence, module_references(test->unit) };
-	struct trial trial = trial_brief(test);
 
-	trial.after_burst = observe_pinned;
-	trial.context = &attempt;
-	if (route_needs_module(test->route, test->unit)) {
+	if (test->route && route_needs_module(test->route, test->unit)) {
+		struct trial trial = trial_brief(test);
+
+		trial.after_burst = observe_pinned;
+		trial.context = &attempt;
 		trial_run(&trial, evidence);
 		driver_state_observe(&(struct occasion){ .test = test, .moment = MOMENT_AFTER_SESSIONS },
 				     before, evidence);
@@ -95,7 +96,8 @@ static void record(const struct test *test, struct evidence *evidence)
 
 	if (reload_module(test, &unloaded, evidence)) {
 		driver_state_observe(&afterwards, before, evidence);
-		trace_again(test, evidence);
+		if (test->route)
+			trace_again(test, evidence);
 		/* Last, since until a new session the kernel has stale pointers to what the old devices lost.
 		 */
 		lost_objects_observe(&afterwards, lost_before, evidence);
@@ -106,7 +108,9 @@ static void record(const struct test *test, struct evidence *evidence)
 static void judge(const struct evidence *evidence, struct outcome *outcome)
 {
 	judge_observations(evidence, STAGE_RELOAD, outcome);
-	judge_plain(evidence, outcome);
+	/* A board that has no tracer gives the test no route. */
+	if (evidence->cpu >= 0)
+		judge_plain(evidence, outcome);
 }
 
 static unsigned does_without(const struct test *test)

@@ -168,10 +168,21 @@ static void judge(const struct evidence *evidence, struct outcome *outcome)
 		judge_with_cpus(evidence, outcome);
 }
 
+/* A default run keeps to perf sessions, unless the board has no CPU to trace, or TPDMs that need sysfs
+ * anyway. */
+static bool is_default_on(const struct topology *topology)
+{
+	vec_for(device, &topology->devices)
+		if (kind_is_tpdm((*device)->kind))
+			return true;
+	return topology_needs_no_tracer(topology);
+}
+
 static const struct test_case stm = {
 	.name = "stm",
 	.purpose = "messages written to an STM arrive byte for byte on their channels, also while CPUs trace",
 	.phase = PHASE_DEVICES,
+	.is_default_on = is_default_on,
 	.disturbs = DISTURBS_SYSFS,
 	.actions = ACTION_SYSFS_SESSION | ACTION_STM_MESSAGES,
 	.over = &each_stm_route,

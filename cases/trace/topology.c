@@ -46,7 +46,8 @@ static void record(const struct test *test, struct evidence *evidence)
 						 finding->cpu, xstrdup(finding->message),
 						 xstrdup(finding->cause), xstrdup(finding->advice) });
 	graph->has_pmu = machine_can_trace(topology);
-	graph->needs_no_coresight = topology_needs_no_coresight(topology);
+	graph->needs_no_coresight =
+		topology_needs_no_coresight(topology) || topology_needs_no_tracer(topology);
 	graph->usable_routes = (long long)test->usable->count;
 }
 

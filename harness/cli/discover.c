@@ -76,6 +76,9 @@ static void print(const struct wiring *wiring, bool as_json)
 	put_messages(json_object_get(json, "unresolved"), "unresolved");
 	printf("Routes: %zu, followed in %zu recordings. Corrections: %zu. Unresolved: %zu.\n",
 	       wiring->routes, wiring->probes, wiring->corrections.count, wiring->unresolved.count);
+	if (wiring->silent_routes)
+		printf("Not followed: %zu routes from sources that csroute cannot make send.\n",
+		       wiring->silent_routes);
 }
 
 static bool is_idle(const struct topology *topology, struct error *error)

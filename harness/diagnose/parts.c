@@ -53,7 +53,7 @@ static void add_link(json_t *suspect, const struct link *link, FILE *message)
 	if (link->from->outputs.count > 1)
 		fprintf(message, " port %d", link->out);
 	fprintf(message, " to %s", link->to->name);
-	if (link->to->kind == KIND_FUNNEL || link->in > 0)
+	if (link->to->kind == KIND_FUNNEL || link->to->kind == KIND_TPDA || link->in > 0)
 		fprintf(message, " port %d", link->in);
 }
 

@@ -127,8 +127,10 @@ static void collect(struct inquiry *inquiry, const json_t *results)
 		json_int_t own_cpu = member_number(result, "cpu", -1);
 		bool names_cpus = json_array_size(json_object_get(result, "failing_cpus"));
 
-		if ((failed && (own_cpu >= 0 || !names_cpus)) || verdict == VERDICT_PASS ||
-		    verdict == VERDICT_XPASS)
+		bool passed = (verdict == VERDICT_PASS || verdict == VERDICT_XPASS) &&
+			      !result_proves_no_data(result);
+
+		if ((failed && (own_cpu >= 0 || !names_cpus)) || passed)
 			observe(inquiry, result, own_cpu, failed);
 		if (failed)
 			json_array_foreach(json_object_get(result, "failing_cpus"), k, cpu)

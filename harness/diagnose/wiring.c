@@ -4,6 +4,7 @@
 #include <stdarg.h>
 
 #define FUNNEL_INPUTS 0xffU
+#define TPDA_INPUTS 0xffffffffU
 #define REPLICATOR_OUTPUTS 0x3U
 #define CONFIRMATIONS 2
 
@@ -35,12 +36,13 @@ struct study {
 	struct survey *survey;
 	const struct route *route;
 	VEC(struct hop) hops; /* from the sink backwards */
-	bool has_verdict;     /* that the route is unresolved */
+	bool has_verdict;     /* that the route is unresolved, or silent */
+	bool is_silent;
 };
 
 static unsigned bit_of(int port)
 {
-	return port >= 0 && port < 8 ? 1U << port : 0;
+	return port >= 0 && port < 32 ? 1U << port : 0;
 }
 
 static bool is_one_port(unsigned ports)
@@ -107,28 +109,46 @@ static size_t links_in_common(const struct route *one, const struct route *other
 	return count;
 }
 
-/* A free CPU's route through that port. The more it shares with ours, the fewer other ports it opens. */
+/* Whether the route could hold the port open. Its source must not be in use in this probe. */
+static bool can_open(const struct study *study, const struct route *route, const struct gate *gate,
+		     unsigned port, const bool *busy)
+{
+	bool same_sink = route->sink == study->route->sink;
+	bool serves = gate->is_output ? !same_sink && (route->recordable || route->sink->kind == KIND_TPIU)
+				      : same_sink && route->recordable;
+
+	return serves && !busy[route->source->index] && port_used(route, gate) == port &&
+	       (route->cpu < 0 || cpus_has(&study->survey->prober->usable, route->cpu));
+}
+
+static const struct route *closer_of(const struct study *study, const struct route *best,
+				     const struct route *route)
+{
+	return !best || links_in_common(route, study->route) > links_in_common(best, study->route) ? route
+												   : best;
+}
+
+/*
+ * The more that a route shares with ours, the fewer other ports it opens. A CPU's route is followed with
+ * perf, which cannot share its sink with the sysfs session that any other source needs.
+ */
 static const struct route *find_opener(const struct study *study, const struct gate *gate, unsigned port,
-				       const struct cpus *idle)
+				       const bool *busy)
 {
 	const struct route *best = NULL;
 
-	vec_for(route, &study->survey->topology->routes) {
-		bool same_sink = route->sink == study->route->sink;
-		bool serves = gate->is_output
-				      ? !same_sink && (route->recordable || route->sink->kind == KIND_TPIU)
-				      : same_sink && route->recordable;
-
-		if (serves && cpus_has(idle, route->cpu) && port_used(route, gate) == port &&
-		    (!best || links_in_common(route, study->route) > links_in_common(best, study->route)))
-			best = route;
-	}
+	vec_for(route, &study->survey->topology->routes)
+		if (can_open(study, route, gate, port, busy))
+			best = closer_of(study, best, route);
+	vec_for(route, &study->survey->topology->cpuless_routes)
+		if (study->route->cpu < 0 && route->recordable && can_open(study, route, gate, port, busy))
+			best = closer_of(study, best, route);
 	return best;
 }
 
-static void note_opened(struct study *study, const struct route *route, struct cpus *idle)
+static void note_opened(struct study *study, const struct route *route, bool *busy)
 {
-	cpus_remove(idle, route->cpu);
+	busy[route->source->index] = true;
 	vec_for(hop, &study->hops)
 		hop->opened |= port_used(route, hop->gate);
 }
@@ -136,25 +156,25 @@ static void note_opened(struct study *study, const struct route *route, struct c
 /* Opens the wanted ports as far as there are routes for that. False if no trace could arrive even so. */
 static bool arrange(struct study *study, struct probe *probe)
 {
-	struct cpus idle = study->survey->prober->usable;
+	autofree bool *busy = xcalloc(study->survey->topology->devices.count, sizeof(*busy));
 	bool may_arrive = true;
 
 	vec_for(hop, &study->hops)
 		hop->opened = 0;
-	note_opened(study, study->route, &idle);
+	note_opened(study, study->route, busy);
 	for (int outputs = 1; outputs >= 0; outputs--) {
 		vec_for(hop, &study->hops) {
-			for (unsigned port = 1; hop->gate->is_output == outputs && port <= hop->wanted;
-			     port <<= 1) {
+			for (unsigned port = 1;
+			     hop->gate->is_output == outputs && port && port <= hop->wanted; port <<= 1) {
 				const struct route *opener =
 					port & hop->wanted & ~hop->opened
-						? find_opener(study, hop->gate, port, &idle)
+						? find_opener(study, hop->gate, port, busy)
 						: NULL;
 
 				if (!opener)
 					continue;
 				vec_push(outputs ? &probe->held : &probe->beside, opener);
-				note_opened(study, opener, &idle);
+				note_opened(study, opener, busy);
 			}
 		}
 	}
@@ -163,28 +183,46 @@ static bool arrange(struct study *study, struct probe *probe)
 	return may_arrive;
 }
 
-/* Whether the tracer's exact trace arrives with the wanted ports open. Learns all that its arrival proves. */
-static bool arrives(struct study *study, bool from_any_cpu)
+/* What the prober gives. */
+static int run_probe(struct study *study, const struct cpus *suspects)
 {
-	struct survey *survey = study->survey;
 	const struct route *route = study->route;
-	struct probe probe = { .route = route };
-	int *real_cpu = &survey->real_cpu[route->cpu], cpu = NOTHING_ARRIVED;
+	const struct prober *prober = study->survey->prober;
+	struct probe probe = { .route = route, .suspects = *suspects };
+	int cpu = NOTHING_ARRIVED;
 	struct error error;
 
-	if (from_any_cpu && *real_cpu < 0)
-		probe.suspects = survey->unclaimed;
-	else
-		cpus_add(&probe.suspects, *real_cpu < 0 ? route->cpu : *real_cpu);
 	if (!study->has_verdict && arrange(study, &probe)) {
-		survey->wiring.probes++;
-		if (!survey->prober->run(survey->prober->context, &probe, &cpu, &error))
+		study->survey->wiring.probes++;
+		if (!prober->run(prober->context, &probe, &cpu, &error))
 			give_up(study, "csroute could not record from %s into %s: %s", route->source->label,
 				route->sink->label, error.text);
 	}
 	vec_free(&probe.beside);
 	vec_free(&probe.held);
-	if (study->has_verdict || cpu == NOTHING_ARRIVED)
+	if (cpu == CANNOT_STIMULATE) {
+		study->survey->wiring.probes--;
+		study->has_verdict = study->is_silent = true;
+	}
+	return study->has_verdict ? NOTHING_ARRIVED : cpu;
+}
+
+/* Whether the tracer's exact trace arrives. Learns whose it is. */
+static bool path_arrives(struct study *study, bool from_any_cpu)
+{
+	struct survey *survey = study->survey;
+	const struct route *route = study->route;
+	int *real_cpu = &survey->real_cpu[route->cpu];
+	struct cpus suspects = { 0 };
+
+	if (from_any_cpu && *real_cpu < 0)
+		suspects = survey->unclaimed;
+	else
+		cpus_add(&suspects, *real_cpu < 0 ? route->cpu : *real_cpu);
+
+	int cpu = run_probe(study, &suspects);
+
+	if (cpu == NOTHING_ARRIVED)
 		return false;
 	if (*real_cpu < 0 ? !cpus_has(&survey->unclaimed, cpu) : cpu != *real_cpu)
 		return give_up(study,
@@ -194,8 +232,17 @@ static bool arrives(struct study *study, bool from_any_cpu)
 			       route->source->label, route->sink->label);
 	*real_cpu = cpu;
 	cpus_remove(&survey->unclaimed, cpu);
+	return true;
+}
+
+/* Whether the source's trace arrives with the wanted ports open. Learns all that its arrival proves. */
+static bool arrives(struct study *study, bool from_any_cpu)
+{
+	if (study->route->cpu >= 0 ? !path_arrives(study, from_any_cpu)
+				   : run_probe(study, &(struct cpus){ 0 }) != ITS_DATA_ARRIVED)
+		return false;
 	vec_for(hop, &study->hops)
-		narrow(survey, hop->gate, hop->opened);
+		narrow(study->survey, hop->gate, hop->opened);
 	return true;
 }
 
@@ -269,15 +316,18 @@ static void report_silence(struct study *study)
 
 	give_up(study, "no trace from %s arrives in %s%s%s. %s%s", study->route->source->label,
 		study->route->sink->label, *tried ? ", with these open: " : "", tried,
-		*left ? "Either a part is broken, or the way lies through one that no CPU's route can open: "
-		      : "No port is left to try, so a part is broken or the links are not those described",
+		*left && study->route->cpu < 0
+			? "Either a part is broken, or the way lies through one that no route can open: "
+		: *left ? "Either a part is broken, or the way lies through one that no CPU's route can "
+			  "open: "
+			: "No port is left to try, so a part is broken or the links are not those described",
 		left);
 }
 
 static void follow(struct study *study)
 {
 	const struct route *route = study->route;
-	bool knew_cpu = study->survey->real_cpu[route->cpu] >= 0;
+	bool knew_cpu = route->cpu < 0 || study->survey->real_cpu[route->cpu] >= 0;
 
 	want(study, false);
 	if (arrives(study, false))
@@ -294,7 +344,7 @@ static void follow(struct study *study)
 	if (is_explained && arrives(study, false))
 		return;
 	vec_for(hop, &study->hops)
-		for (unsigned port = 1; port <= FUNNEL_INPUTS; port <<= 1)
+		for (unsigned port = 1; port; port <<= 1)
 			if (port & hop->gate->possible & ~bit_of(described_port(hop->gate)) &&
 			    !is_one_port(hop->gate->possible))
 				try_closing(study, hop, port);
@@ -302,9 +352,10 @@ static void follow(struct study *study)
 		is_explained |= !(hop->gate->possible & hop->opened_at_first);
 		if (!is_one_port(hop->gate->possible))
 			give_up(study,
-				"trace from %s arrives in %s, but too few CPUs are free to tell by which "
+				"trace from %s arrives in %s, but too few %s are free to tell by which "
 				"port of %s",
-				route->source->label, route->sink->label, holder_of(hop->gate)->label);
+				route->source->label, route->sink->label, route->cpu < 0 ? "sources" : "CPUs",
+				holder_of(hop->gate)->label);
 	}
 	if (!is_explained)
 		report_erratic(study);
@@ -322,20 +373,24 @@ static void study_route(struct survey *survey, const struct route *route)
 			if (ends[end].possible)
 				vec_push(&study.hops, (struct hop){ .gate = &ends[end] });
 	}
-	survey->wiring.routes++;
-	if (cpus_has(&survey->prober->usable, route->cpu))
+	if (route->cpu < 0 || cpus_has(&survey->prober->usable, route->cpu))
 		follow(&study);
 	else
 		give_up(&study,
 			"CPU %d is offline or outside csroute's cpuset, so the way from %s to %s was not "
 			"followed",
 			route->cpu, route->source->label, route->sink->label);
+	*(study.is_silent ? &survey->wiring.silent_routes : &survey->wiring.routes) += 1;
 	vec_free(&study.hops);
 }
 
 static struct gate gate_at(const struct prober *prober, const struct link *link, bool is_output)
 {
 	const struct device *device = is_output ? link->from : link->to;
+
+	if (!is_output && device->kind == KIND_TPDA)
+		return (struct gate){ link, is_output, TPDA_INPUTS };
+
 	bool switches = device->kind == (is_output ? KIND_REPLICATOR : KIND_FUNNEL) &&
 			prober->switches_ports(prober->context, device);
 
@@ -382,6 +437,9 @@ struct wiring wiring_discover(const struct topology *topology, const struct prob
 	for (int cpu = 0; cpu < MAX_CPUS; cpu++)
 		survey.real_cpu[cpu] = -1;
 	vec_for(route, &topology->routes)
+		if (route->recordable)
+			study_route(&survey, route);
+	vec_for(route, &topology->cpuless_routes)
 		if (route->recordable)
 			study_route(&survey, route);
 	collect_corrections(&survey);

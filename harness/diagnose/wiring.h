@@ -20,6 +20,9 @@ struct probe {
 /* What a probe gives in place of the CPU whose exact path came under the tracer's ID. */
 #define NOTHING_ARRIVED (-1)
 #define WRONG_PATH_ARRIVED (-2)
+/* Of a source that belongs to no CPU. */
+#define ITS_DATA_ARRIVED (-3)
+#define CANNOT_STIMULATE (-4)
 
 struct prober {
 	struct cpus usable;
@@ -39,6 +42,7 @@ struct wiring {
 	correction_list corrections;
 	VEC(struct unresolved) unresolved;
 	size_t routes, probes;
+	size_t silent_routes; /* not followed, since nothing can make their sources send */
 };
 
 struct wiring wiring_discover(const struct topology *topology, const struct prober *prober);

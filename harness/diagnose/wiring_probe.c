@@ -6,14 +6,13 @@
 #include "harness/check/delivery.h"
 #include "harness/check/follower.h"
 #include "harness/check/refusal.h"
+#include "harness/diagnose/cpuless_probe.h"
 #include "harness/machine/devices.h"
 #include "harness/record/sysfs_mode.h"
 #include "harness/workload/process.h"
 
 /* 256 decisions, which no other seed shares by chance. */
 #define PROBE_STEPS (256 / DECISIONS_PER_STEP)
-/* ns_exlevel_vinst has a bit for each exception level that is not to be traced. */
-#define WITHOUT_ANY_LEVEL "0x7"
 
 struct runner {
 	int cpu;
@@ -30,14 +29,6 @@ struct attempt {
 static bool switches_ports(void *context, const struct device *device)
 {
 	return device_has(device, device->kind == KIND_FUNNEL ? "funnel_ctrl" : "mgmt/idfilter0");
-}
-
-/* perf cannot use a TPIU, so sysfs mode holds it. A source takes the first sink that is switched on. */
-static bool hold_open(const struct route *route, struct evidence *evidence)
-{
-	return sysfs_make_plain(route->source, evidence) &&
-	       device_set(route->source, "ns_exlevel_vinst", WITHOUT_ANY_LEVEL, evidence) &&
-	       sysfs_hold_as_set(route, evidence) && device_set(route->sink, "enable_sink", "0", evidence);
 }
 
 /* A suspect needs a workload, but no event: that would open the ports of its route. */
@@ -131,7 +122,7 @@ static void record(struct attempt *attempt, const struct probe *probe)
 	trial->context = attempt;
 	trial_fit(trial, PROBE_STEPS, STEP_BYTES * (trial->routes.count + probe->held.count));
 	vec_for(route, &probe->held)
-		hold_open(*route, attempt->evidence);
+		route_hold_open(*route, attempt->evidence);
 	if (start_runners(attempt, probe->suspects))
 		trial_run(trial, attempt->evidence);
 	vec_for(runner, &attempt->runners)
@@ -145,6 +136,11 @@ static bool run_probe(void *context, const struct probe *probe, int *cpu, struct
 {
 	static const struct test_case discover = { .name = "discover" };
 	struct live_prober *live = context;
+
+	live->before_probe();
+	if (probe->route->cpu < 0)
+		return cpuless_probe_run(live->topology, random_next(&live->seed) >> 11, probe, cpu, error);
+
 	/* The slowest pace, so that a tracer that overflows is not taken for a closed port. */
 	struct test test = { .route = probe->route,
 			     .topology = live->topology,
@@ -152,7 +148,6 @@ static bool run_probe(void *context, const struct probe *probe, int *cpu, struct
 			     .pace = PACES - 1 };
 	struct attempt attempt = { .evidence = evidence_create(&discover), .trial = trial_for(&test) };
 
-	live->before_probe();
 	process_pin(0, probe->route->cpu);
 	record(&attempt, probe);
 

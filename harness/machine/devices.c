@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "harness/machine/devices.h"
 
+#include <endian.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
@@ -110,6 +111,19 @@ uint64_t device_number(const struct device *device, const char *file)
 uint64_t device_optional_number(const struct device *device, const char *file)
 {
 	return read_number(device, -1, file, true);
+}
+
+bool device_property(const struct device *device, const char *name, uint32_t *value)
+{
+	autofree char *file = xasprintf("../of_node/%s", name), *path = device_path(device, file);
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	bool has = fd >= 0 && read(fd, value, sizeof(*value)) == sizeof(*value);
+
+	if (fd >= 0)
+		close(fd);
+	if (has)
+		*value = be32toh(*value);
+	return has;
 }
 
 const char *device_read_failure(void)
@@ -284,7 +298,7 @@ bool device_has_helper(const struct topology *topology, const struct device *dev
 unsigned route_place_of(const struct route *route, const struct device *device)
 {
 	/* A TRBE has no link from its tracer. */
-	unsigned length = (route->links.count ?: 1) + 1, sum = 0;
+	unsigned length = route ? (route->links.count ?: 1) + 1 : 0, sum = 0;
 
 	for (unsigned place = 1; place <= length; place++) {
 		const struct device *step = place == 1        ? route->source

@@ -44,6 +44,9 @@ uint64_t device_optional_number(const struct device *device, const char *file);
 /* The first file that this process could not read and why, or NULL. */
 const char *device_read_failure(void);
 
+/* The first cell of a property of the device's node. False without a device tree, or without the property. */
+bool device_property(const struct device *device, const char *name, uint32_t *value);
+
 /* Zero, or the errno with which the kernel refused the value. Nothing is noted for undoing. */
 int device_write(const struct device *device, const char *file, const char *value);
 /* The file's text or the reason that it has none, for the caller to free. */

@@ -34,6 +34,13 @@ const char *module_of(const struct device *device)
 		[KIND_SMB] = "ultrasoc_smb",
 		[KIND_STM] = "coresight_stm",
 		[KIND_CTI] = CTI_MODULE,
+		[KIND_TPDM] = "coresight_tpdm",
+		[KIND_STATIC_TPDM] = "coresight_tpdm",
+		[KIND_TPDA] = "coresight_tpda",
+		[KIND_TNOC] = "coresight_tnoc",
+		[KIND_ITNOC] = "coresight_tnoc",
+		[KIND_CTCU] = "coresight_ctcu",
+		[KIND_DUMMY] = "coresight_dummy",
 	};
 
 	return text_starts_with(device->name, "etb") ? "coresight_etb10" : modules[device->kind];

@@ -9,6 +9,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "harness/machine/kernel_version.h"
+#include "harness/machine/tpdm_settings.h"
 
 #define MOST_CTI_TRIGGERS 32
 
@@ -29,7 +30,7 @@ static const char *const tracer_files[] = { "mode",
 					    "ctxid_masks",
 					    "vmid_masks" };
 
-/* Those of the TMC, the ETB10, the funnel, the STM and the CTI. Each device has some. */
+/* Those of the TMC, the ETB10, the funnel, the STM, the TPDA and the CTI. Each device has some. */
 static const char *const other_files[] = { "trigger_cntr",
 					   "buffer_size",
 					   "buf_mode_preferred",
@@ -39,6 +40,13 @@ static const char *const other_files[] = { "trigger_cntr",
 					   "hwevent_select",
 					   "port_enable",
 					   "port_select",
+					   "freq_ts_enable",
+					   "trig_freq_enable",
+					   "trig_flag_ts_enable",
+					   "trig_async_enable",
+					   "cmbchan_mode",
+					   "syncr_mode",
+					   "syncr_count",
 					   "regs/gate",
 					   "regs/asicctl",
 					   "regs/appset",
@@ -178,6 +186,8 @@ char *settings_read(const char *folder)
 
 	if (faccessat(fd, "addr_cmp_view", F_OK, 0) == 0) {
 		put_tracer(out, fd);
+	} else if (faccessat(fd, "reset_dataset", F_OK, 0) == 0) {
+		tpdm_put_settings(out, folder);
 	} else {
 		put_files(out, fd, other_files, ARRAY_SIZE(other_files));
 		put_bank(out, fd, &cti_bank, MOST_CTI_TRIGGERS);

@@ -23,31 +23,42 @@ bool route_needs_module(const struct route *route, const char *module)
 
 static void add_module(const struct scope *scope, const char *module, test_list *tests)
 {
-	const struct route *chosen = scope->usable.items[0];
+	const struct route *chosen = scope->usable.count ? scope->usable.items[0] : NULL;
 
 	vec_for(test, tests)
 		if (strcmp(test->unit, module) == 0)
 			return;
 	vec_for(route, &scope->usable)
-		if (route_needs_module(*route, module) && !route_needs_module(chosen, module))
+		if (chosen && route_needs_module(*route, module) && !route_needs_module(chosen, module))
 			chosen = *route;
 
-	struct test test = test_on_route(chosen, xstrdup(module));
+	struct test test = chosen ? test_on_route(chosen, xstrdup(module))
+				  : (struct test){ .cpu = -1, .target = xstrdup(module) };
 
 	test.unit = module;
 	vec_push(tests, test);
 }
 
-void unloading_list_modules(const struct scope *scope, test_list *tests)
+static void list_modules(const struct scope *scope, test_list *tests)
 {
-	if (!scope->usable.count)
-		return;
 	vec_for(device, &scope->topology->devices)
 		if (module_of(*device))
 			add_module(scope, module_of(*device), tests);
 	if (scope->topology->spe.count)
 		add_module(scope, SPE_MODULE, tests);
 	add_module(scope, CORE_MODULE, tests);
+}
+
+void unloading_list_modules(const struct scope *scope, test_list *tests)
+{
+	if (scope->usable.count)
+		list_modules(scope, tests);
+}
+
+void unloading_list_modules_of_any_board(const struct scope *scope, test_list *tests)
+{
+	if (scope->usable.count || topology_needs_no_tracer(scope->topology))
+		list_modules(scope, tests);
 }
 
 bool unloading_is_safe(const struct topology *topology, const char *module, struct evidence *evidence)

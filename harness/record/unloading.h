@@ -7,6 +7,8 @@
 /* A test for each module of the machine's trace drivers, on a route that needs it if there is one. Its unit
  * is the module's name. */
 void unloading_list_modules(const struct scope *scope, test_list *tests);
+/* The same, and on a board that describes no tracer, tests with no route. */
+void unloading_list_modules_of_any_board(const struct scope *scope, test_list *tests);
 bool route_needs_module(const struct route *route, const char *module);
 
 /* Like module_can_come_back(), and nothing is enabled that would not come back. */

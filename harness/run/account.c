@@ -32,7 +32,9 @@ static struct entry entry_from_result(const json_t *result)
 								       : of_skip[result_skip_kind(result)],
 				       result_skip_reason(result) };
 	if (judged == VERDICT_PASS)
-		return (struct entry){ PART_PASSED, NULL };
+		return (struct entry){ PART_PASSED, result_proves_no_data(result)
+							    ? "its path opens, which is all that was shown"
+							    : NULL };
 	if (verdict == VERDICT_XFAIL)
 		return (struct entry){ PART_DECLARED, member_text(result, "reason") };
 	if (result_is_strict_failure(result))

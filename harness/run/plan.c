@@ -133,6 +133,11 @@ static bool is_asked_for(const struct selection *selection, const struct test_ca
 		       : (selection->all && !test_case->only_by_name) || stimulus_for(selection, test_case);
 }
 
+static bool is_default(const struct test_case *test_case, const struct topology *topology)
+{
+	return test_case->by_default || (test_case->is_default_on && test_case->is_default_on(topology));
+}
+
 const struct test_case *plan_case_for(const struct plan *plan, const struct source *source)
 {
 	vec_for(test_case, &plan->cases)
@@ -232,6 +237,14 @@ static enum skip_kind kind_of_lack(const struct plan *plan, const struct source 
 		       : SKIP_NOT_APPLICABLE;
 }
 
+static const char *what_is_lacking(const struct plan *plan, const struct test_case *test_case)
+{
+	const struct source *source = test_case->over->source;
+	const char *absence = source && source->absence ? source->absence(plan->scope.topology) : NULL;
+
+	return absence ?: test_case->lacking ?: "no recordable route";
+}
+
 static void add_case(struct plan *plan, const struct test_case *test_case)
 {
 	const struct selection *selection = plan->selection;
@@ -246,7 +259,7 @@ static void add_case(struct plan *plan, const struct test_case *test_case)
 	} else if (plan->tests.count == before && is_asked_for(selection, test_case) &&
 		   (names_tests(selection) || !test_case->skips_only_by_name)) {
 		/* A case that was asked for answers, if only to say that the board has nothing for it. */
-		skip.skip = test_case->lacking ?: "no recordable route";
+		skip.skip = what_is_lacking(plan, test_case);
 		skip.skip_kind = kind_of_lack(plan, test_case->over->source);
 		skip.left_out = only_options_leave_it_out(plan, test_case);
 	}
@@ -409,7 +422,7 @@ struct plan *plan_create(const struct topology *topology, const struct selection
 	plan->parts = machine_parts(&plan->scope);
 	vec_for(test_case, &cases)
 		if (is_asked_for(selection, *test_case) ||
-		    (!names_tests(selection) && (*test_case)->by_default))
+		    (!names_tests(selection) && is_default(*test_case, topology)))
 			vec_push(&plan->cases, *test_case);
 	vec_for(test_case, &cases) {
 		if (has_case(&plan->cases, *test_case))

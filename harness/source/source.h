@@ -71,6 +71,10 @@ struct source {
 	 */
 	bool (*pass_clears)(enum stage stage, bool is_sink);
 
+	/* Optional: why a healthy machine has nothing of this kind, or NULL. Its cases then skip with that.
+	 */
+	const char *(*absence)(const struct topology *topology);
+
 	/* The rest is for a source that has cases. */
 	enum capture_kind capture_kind;
 	size_t auxtrace_info_words;  /* of one that has no route, as every perf from 6.1 on reads them */

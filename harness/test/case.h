@@ -69,6 +69,8 @@ struct test_case {
 	const char *name, *purpose;
 	enum phase phase;
 	bool by_default;
+	/* Optional: the boards on which it runs by default even so. */
+	bool (*is_default_on)(const struct topology *topology);
 	bool needs_option; /* its tests are the user's own, so --all alone gives it none */
 	bool only_by_name; /* neither --all nor a wildcard chooses it */
 	bool plays_steps;  /* --steps chooses it */

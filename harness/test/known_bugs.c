@@ -351,6 +351,29 @@ const struct known_bug known_bugs[] = {
 		.answers = { { OBSERVED_LOST_MEMORY, MOMENT_AFTER_RELOAD, "coresight_alloc_device_name", fits_name_lists } },
 	},
 
+	/* Qualcomm's devices */
+	{
+		.name = "itnoc-refuses-path",
+		.summary = "a TPDM cannot be enabled if an interconnect TNOC lies before the TNOC that gives it an ID",
+		.found_in = { "7.3" },
+		.absent_from = { "5.10", "6.1", "6.12" },
+		.symptom = { { SYMPTOM_REFUSED_AT_ITNOC } },
+	}, {
+		.name = "unload-stops-clock-twice",
+		.summary = "unloading the CTCU's or the TNOC's module stops a clock that runtime PM has stopped already",
+		.found_in = { "7.3" },
+		.absent_from = { "5.10", "6.1", "6.12" },
+		.reports = { { REPORT_WARNING, "* at clk_core_*", .call_trace = { "devm_clk_release", "ctcu_driver_exit" } },
+			     { REPORT_WARNING, "* at clk_core_*", .call_trace = { "devm_clk_release", "tnoc_exit" } } },
+		.met_by = ACTION_RELOAD, .met_on = KIND_CTCU,
+	}, {
+		.name = "tpdm-byte-lane-lost",
+		.summary = "the TPDM driver writes another byte lane to DSB_CR than the one that dsb_mode selects",
+		.found_in = { "6.12", "7.3" },
+		.absent_from = { "5.10", "6.1" },
+		.symptom = { { SYMPTOM_UNSHIFTED_BYTE_LANE } },
+	},
+
 	/* STM, PTT and perf */
 	{
 		.name = "stm-shifts-too-far",

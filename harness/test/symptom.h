@@ -28,6 +28,10 @@ enum symptom_kind {
 	SYMPTOM_OVERWRITTEN_AFTER_PAUSE, /* each AUX pause has its record, and later ones cover bytes never
 					    written */
 	SYMPTOM_SEQUENCER_STATE_KEPT, /* seq_state holds what was written, though the sequencer has moved */
+	SYMPTOM_REFUSED_AT_ITNOC, /* EINVAL for a TPDM whose data passes an interconnect TNOC before it has an
+				     ID */
+	SYMPTOM_UNSHIFTED_BYTE_LANE, /* DSB_CR has bit 4 of dsb_mode as the highest bit of the lane, and no
+					other */
 	SYMPTOM_KINDS,
 };
 

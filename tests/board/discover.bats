@@ -38,7 +38,7 @@ setup() {
 	cmp "$files/before" "$files/after"
 	boot_script corrected --board "$files/corrected.dtb" --hardware juno <<<'csroute run route -o run && csroute discover'
 	recall corrected
-	expect_equal "$status ${lines[-1]}" "0 Routes: 12, followed in 12 recordings. Corrections: 0. Unresolved: 0."
+	expect_equal "$status ${lines[-1]}" "0 Routes: 14, followed in 14 recordings. Corrections: 0. Unresolved: 0."
 }
 
 @test "discover: a port that nothing describes, and broken parts, are unresolved" {

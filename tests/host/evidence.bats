@@ -13,11 +13,11 @@ setup_file() {
 		grep -vxFf <(jq -r .case "$BATS_FILE_TMPDIR"/*/evidence.json) | sort | xargs)" "failed-allocations failed-path failure kernel steps"
 }
 
-@test "evidence: each test passes or names a known bug, with nothing left unchecked" {
+@test "evidence: each test passes or names a known bug, with nothing left unchecked but the data of open-path" {
 	local test
 	for test in "$BATS_FILE_TMPDIR"/*/; do
 		run -0 "$CSROUTE" check "$test"
-		[[ ${lines[-1]} == *" skip:0 error:0" && $output != *"# Not "* ]]
+		[[ ${lines[-1]} == *" skip:0 error:0" && ($output != *"# Not "* || $test == */open-path.*) ]]
 	done
 }
 
@@ -59,6 +59,32 @@ setup_file() {
 	expect_edit_fails metadata.cpu1 '.registers["trcidr/trcidr8"] = "0x77"' metadata "the capture's header"
 	expect_edit_fails ports.cpu0.20070000-etr '.ports[-1].during = 255' ports "did not open"
 	expect_edit_fails unreachable.cpu0.trbe1 'del(.trials.unreachable.refusal)' refusal "the kernel accepted"
+}
+
+@test "check: a TPDM's data has to come under its ID, stop with its route, and stay out of the other ETR" {
+	local tpdm=tpdm.10801000-tpdm.10048000-etr
+	expect_edit_fails $tpdm '.readings[1].file = .readings[2].file' data "none of the test data"
+	expect_edit_fails $tpdm '.senders[0].trace_id += 16' id "expected the test data"
+	expect_edit_fails $tpdm '.readings[2].file = .readings[1].file' close "after its route was closed"
+	expect_edit_fails $tpdm '.senders[0].refusal = 22' start "Invalid argument"
+	expect_edit_fails ctcu.10001000-ctcu '.readings[0].file = .readings[1].file' id "expected the test data"
+	expect_edit_fails tpdm-sharing.10804000-tpda '.readings[3].read_errno = 16' data "cannot read"
+}
+
+@test "check: a TPDM whose own events drown the test data passes, and says that it proved less" {
+	cp -rT "$BATS_FILE_TMPDIR/tpdm.10801000-tpdm.10048000-etr" "$BATS_TEST_TMPDIR"
+	cp "$BATS_TEST_TMPDIR"/sink-{1,0}.bin
+	run -0 "$CSROUTE" check "$BATS_TEST_TMPDIR"
+	expect_contains "$output" "unchecked: data"
+}
+
+@test "check: a register's bit may be absent, but may not go against its setting" {
+	local settings=tpdm-settings.10801000-tpdm
+	expect_edit_fails $settings '.fields[0] += { written: "1 0 1", seen: "0 1 0" }' registers "cmb_mode"
+	cp -rT "$BATS_FILE_TMPDIR/$settings" "$BATS_TEST_TMPDIR"
+	jq '.fields[0].seen = "0 0 0"' "$BATS_FILE_TMPDIR/$settings/evidence.json" >"$BATS_TEST_TMPDIR/evidence.json"
+	run -0 "$CSROUTE" check "$BATS_TEST_TMPDIR"
+	expect_contains "$output" "unchecked: registers"
 }
 
 @test "check: the TRBE warning in snapshot mode is excused only with the errata, and excuses nothing else" {

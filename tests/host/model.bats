@@ -31,6 +31,10 @@ load ../common
 	"$ROOT/build/model/unit" sources.c
 }
 
+@test "model: Qualcomm's devices have their rules, and a CTCU its filter" {
+	"$ROOT/build/model/unit" qualcomm.c
+}
+
 @test "model: a new kind of source takes one file, which registers itself" {
 	"$ROOT/build/model/unit" new_source.c
 }

@@ -46,7 +46,7 @@ real_looking_tree() {
 					port { a: endpoint { remote-endpoint = <&b>; }; }; };
 				etm@2000 { compatible = "arm,coresight-etm4x", "arm,primecell"; reg = <0x2000 0x1000>;
 					cpu = <&first>; status = "disabled"; };
-				tpdm@3000 { compatible = "qcom,coresight-tpdm", "arm,primecell"; reg = <0x3000 0x1000>;
+				monitor@3000 { compatible = "vendor,coresight-monitor", "arm,primecell"; reg = <0x3000 0x1000>;
 					port { c: endpoint { remote-endpoint = <&d>; }; }; };
 				funnel { compatible = "arm,coresight-static-funnel";
 					in-ports { #address-cells = <1>; #size-cells = <0>;
@@ -73,14 +73,14 @@ real_looking_tree() {
 		expect_equal "$(recordable_routes guest.dtb)" "$(recordable_routes "${VBOARD%/*}/vboard/boards/$board.dtb")"
 		counts+="$board=$(recordable_routes guest.dtb | wc -l) "
 	done
-	expect_equal "$counts" "assorted=8 cramped=8 ete128=128 etebus=4 etm128=256 fastjuno=12 juno=12 kunpeng=4 n1sdp=8 n2=4 split=4 v1=4 "
+	expect_equal "$counts" "assorted=8 cramped=8 ete128=128 etebus=4 etm128=256 fastjuno=12 juno=12 kunpeng=4 n1sdp=8 n2=4 qualcomm=6 split=4 v1=4 "
 }
 
 @test "vboard: a real tree keeps its graph, and what is left out or moved is named" {
 	real_looking_tree
 	run --separate-stderr -0 "$VBOARD" --board real.dtb --save-tree guest.dtb
 	expect_contains "$stderr" "left out /soc@0/etm@2000 (arm,coresight-etm4x): disabled"
-	expect_contains "$stderr" "left out /soc@0/tpdm@3000 (qcom,coresight-tpdm): not modelled"
+	expect_contains "$stderr" "left out /soc@0/monitor@3000 (vendor,coresight-monitor): not modelled"
 	expect_contains "$stderr" "/soc@0/tmc@4000 is 86004000-tmc"
 	expect_equal "$(recordable_routes guest.dtb)" $'1 86004000-tmc\n1 86005000-tmc'
 	expect_equal "$(fdtget -l guest.dtb /soc@0/funnel/in-ports)" "port@0"
@@ -91,7 +91,7 @@ real_looking_tree() {
 
 @test "vboard: an output that is reserved for a left-out source is not opened to the CPUs" {
 	real_looking_tree
-	fdtput real.dtb /soc@0/tpdm@3000 phandle 99
+	fdtput real.dtb /soc@0/monitor@3000 phandle 99
 	fdtput real.dtb /soc@0/tmc@4000/out-ports/port/endpoint filter-source 99
 	"$VBOARD" --board real.dtb --save-tree guest.dtb
 	expect_equal "$(recordable_routes guest.dtb)" "1 86004000-tmc"

@@ -26,8 +26,8 @@ fails_with() {
 
 @test "debug kernel: the drivers pass, with the known bugs that only it shows" {
 	run -0 "$VBOARD" --check-drivers --kernel debug -o out
-	expect_equal "${lines[-1]}" "PASS: the drivers passed on all 6 boards"
-	[[ $output != *"Not checked"* ]]
+	expect_equal "${lines[-1]}" "PASS: the drivers passed on all 7 boards"
+	[[ $(grep -v "TPDM" <<<"$output") != *"Not checked"* ]]
 	run jq -r '.results[].known_bugs[]?' out/check-juno/results.json
 	expect_contains "$output" half-built-path-leaks
 	expect_contains "$output" unload-leaks

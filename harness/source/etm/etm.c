@@ -113,6 +113,15 @@ static void list_first_route(const struct scope *scope, test_list *tests)
 	vec_push(tests, test_on_route(route, etm_route_name(route->cpu, route->sink)));
 }
 
+static void list_first_route_or_machine(const struct scope *scope, test_list *tests)
+{
+	if (topology_needs_no_tracer(scope->topology))
+		vec_push(tests, (struct test){ .cpu = -1 });
+	else
+		list_first_route(scope, tests);
+}
+
+const struct subject first_route_or_machine = { "machine", &etm_source, list_first_route_or_machine, false };
 const struct subject each_route = { "route", &etm_source, list_routes, false };
 const struct subject each_cpu = { "cpu", &etm_source, list_cpus, false };
 const struct subject each_sink = { "sink", &etm_source, list_sinks, .needs_other_cpus = true };
@@ -124,6 +133,11 @@ const struct subject first_route = { "machine", &etm_source, list_first_route, f
 static bool owns(const struct device *device)
 {
 	return (device->class == CLASS_SOURCE && device->cpu >= 0) || device->kind == KIND_CATU;
+}
+
+static const char *absence(const struct topology *topology)
+{
+	return topology_needs_no_tracer(topology) ? "firmware describes no tracer of a CPU" : NULL;
 }
 
 static bool has_pmu(const struct topology *topology)
@@ -167,6 +181,7 @@ const struct source etm_source = {
 	.name = "CoreSight",
 	.owns = owns,
 	.list_parts = etm_list_parts,
+	.absence = absence,
 	.capture_kind = CAPTURE_ETM,
 	.has_pmu = has_pmu,
 	.choose_event = choose_event,

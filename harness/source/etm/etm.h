@@ -16,3 +16,5 @@ extern const struct subject first_route;
 
 /* What a test of that route is about, for a subject of a case's own. It takes over `target`. */
 struct test test_on_route(const struct route *route, char *target);
+/* As first_route, and one test with no route on a board that describes no tracer. */
+extern const struct subject first_route_or_machine;

@@ -63,6 +63,8 @@ static void list_cpus_without_tracer(const struct scope *scope, part_list *parts
 	bool lacks_driver = a_tracer_lacks_its_driver(topology);
 	struct cpus traced = { 0 };
 
+	if (topology_needs_no_tracer(topology))
+		return;
 	if (!lacks_driver &&
 	    (topology_needs_no_coresight(topology) || !(topology->has_pmu || topology->firmware_only)))
 		return;
@@ -123,7 +125,9 @@ static void list_absent_devices(const struct scope *scope, part_list *parts)
 			part.missing = "the kernel cannot record through the device";
 		} else if (finding->absence == ABSENT_BESIDE_ROUTES) {
 			part.name = xstrdup(finding->device);
-			part.no_case = "it has no driver, and no route needs it";
+			part.no_case = finding->absent_kind == KIND_REMOTE
+					       ? "Linux does not drive another processor's tracer"
+					       : "it has no driver, and no route needs it";
 		} else {
 			continue;
 		}
