@@ -23,3 +23,22 @@ build/host/csroute: LIBS := $(subst -lopencsd_c_api -lopencsd,-l:libopencsd_c_ap
 .PHONY: encodings
 encodings: build/host/csroute build/host/make-encodings build/workload
 	$(Q)tests/captures/judge-encodings build/host/csroute $(or $(FIRST),1) $(or $(COUNT),100000)
+
+# The same with Debian 13's OpenCSD, which needs that release's C and C++ libraries to run.
+OPENCSD_13 := $(CURDIR)/build/opencsd-13/root/usr
+OPENCSD_USERS := $(wildcard harness/decode/*.c harness/decode/*/*.c)
+$(eval $(call flavour,opencsd-13,$(CC),$(SANITIZE) -isystem $(OPENCSD_13)/include,build/packages/host build/opencsd-13/root))
+
+build/opencsd-13/root:
+	$(Q)mkdir -p $(@D)
+	$(Q)folder=$$($(FETCH) opencsd-13) && ln -sfn "$$folder" $@
+
+build/opencsd-13/csroute: $(call objects,sanitized,$(CLI_SOURCES))
+build/opencsd-13/unit: $(call objects,sanitized,$(wildcard tests/unit/*.c) $(CAPTURE_TEST_SOURCES))
+build/opencsd-13/csroute build/opencsd-13/unit: $(call objects,opencsd-13,$(OPENCSD_USERS)) \
+		$(call objects,sanitized,$(filter-out $(OPENCSD_USERS),$(LIBRARY_SOURCES)))
+	$(call say,LD,$@)
+	$(Q)libraries=$$(echo $(OPENCSD_13)/lib/*-linux-*) && $(CC) $(SANITIZE) $^ -L$$libraries $(LIBS) -o $@ \
+		-Wl,--allow-shlib-undefined,--disable-new-dtags,-rpath,$$libraries,--dynamic-linker,$$(echo $$libraries/ld-linux*)
+
+test-slow: build/opencsd-13/csroute build/opencsd-13/unit

@@ -7,6 +7,8 @@ $(foreach flavour,host sanitized arm64,$(call objects,$(flavour),results/html.c)
 PACKAGES_man := scdoc
 PACKAGES_readers := perl libxml2-utils python3-jsonschema python3-junitparser lava-common groff-base
 PACKAGES_slow-readers := chromium fonts-dejavu-core rsync
+# LAVA itself is only unpacked.
+PACKAGES_lava := postgresql curl iproute2
 
 man: $(patsubst docs/man/%.scd,build/man/%,$(wildcard docs/man/*.scd))
 
@@ -30,3 +32,8 @@ build/fuzz/seeds/console_log/pieces: fixtures/saved-runs/console-1.log
 	$(Q)mkdir -p $(@D) && tail -n 40 $< >$(@D)/log
 	$(Q)printf '000%s\377' '{"planned_tests":["a","b"]}' >$@
 	$(Q)printf '010["b"]\377020[{"name":"a","verdict":"fail"},"a/f"]\377030a/f\0x\37700\6{"finished":2}' >>$@
+
+build/lava: tests/lava/unpack | build/packages/readers build/packages/lava
+	$(Q)rm -rf $@ $@.new && $< $@
+
+test-slow: build/lava

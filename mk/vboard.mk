@@ -10,7 +10,7 @@ VBOARD_PROGRAMS := $(addprefix $(VBOARD_HOME)/,csroute init perf-route-walk)
 CHECK_BOARDS := $(patsubst fixtures/boards/%,$(VBOARD_HOME)/%,$(patsubst %.dts,%.dtb,$(wildcard fixtures/boards/check/*)))
 # fetch, all that its recipes read, and the other scripts.
 FETCH_FILES := $(patsubst fixtures/vboard/%,$(VBOARD_HOME)/%,\
-	$(wildcard $(addprefix fixtures/vboard/,fetch gdb-commands parts/* kernel/* modules/* series/* *.config)))
+	$(wildcard $(addprefix fixtures/vboard/,fetch prefetch gdb-commands parts/* kernel/* modules/* series/* *.config)))
 VBOARD_DATA := $(BOARD_TREES) $(CHECK_BOARDS) $(FETCH_FILES) $(VBOARD_HOME)/machine.dtb $(VBOARD_HOME)/model.so \
 	$(VBOARD_HOME)/known-bugs.json
 

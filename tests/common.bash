@@ -4,7 +4,7 @@
 bats_require_minimum_version 1.5.0
 
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
-CSROUTE=$ROOT/build/sanitized/csroute
+CSROUTE=${CSROUTE_UNDER_TEST:-$ROOT/build/sanitized/csroute}
 VBOARD=$ROOT/build/host/csroute-vboard
 CAPTURES=${CSROUTE_CAPTURES:-$ROOT/../shared/captures}
 # tests/run gives all its files the same folder.

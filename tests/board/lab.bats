@@ -17,7 +17,7 @@ setup_file() {
 		step budget csroute run --all --budget 2 --exclude etm3 -o budget
 		csroute run route --cpu 0 -o before >/dev/null
 		step same csroute run route --cpu 0 --baseline before -o same
-		mkdir /etc/csroute 2>/dev/null; printf 'Board = juno-07\r\n\r\nrack=a\n' >>/etc/csroute/labels
+		printf 'Board = juno-07\r\n\r\nrack=a\n' >>/etc/csroute/labels
 		for i in 1 2; do step shard-$i csroute run route --sink 20010000-etf --label rack=b --shard $i/2 --embed -o shard-$i; done
 		step private csroute run kernel.cpu3.with-user --embed -o private
 		step shown csroute run kernel.cpu3.with-user --embed --show-private -o shown
@@ -62,7 +62,8 @@ setup() {
 	run -1 "$CSROUTE" merge "$files"/shard-[12] -o folders
 	expect_contains "$output" "Suspect 1: etm3 or the link from etm3 to funnel1 port 1"
 	expect_contains "$output" "Routes: 5 of 6 passed"
-	expect_equal "$(jq -c '.labels | [.board, .rack]' folders/results.json)" '["juno-07","b"]'
+	expect_equal "$(jq -c '.labels | [.board, .rack, has("vboard-qemu", "vboard-kernel", "vboard-model")]' folders/results.json)" \
+		'["juno-07","b",true,true,true]'
 	jq -e '.shard.builds | has("csroute") and has("kernel") and has("coresight_tmc")' "$files/shard-1/results.json"
 	conforms results folders/results.json "$files/shard-1/results.json"
 	run -1 "$CSROUTE" check folders

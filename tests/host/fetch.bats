@@ -58,6 +58,31 @@ setup() {
 	expect_equal "$(find cache -type d -name 'kernel-debug*')" ""
 }
 
+@test "fetch: a kernel's version names a folder that the cache has, and a name that moves says so" {
+	sed -i 's/linux-source=$VERSION/linux-source-7.3=$VERSION-1/' vboard/parts/debian-kernel.bash
+	first=$(VERSION=7.3.4 vboard/fetch kernel-new)
+	echo '# another recipe' >>vboard/parts/debian-kernel.bash
+	VERSION=7.3.8 run -0 vboard/fetch kernel-new
+	expect_contains "$output" "The kernel new is now Linux 7.3.8, and was 7.3.4 before."
+	expect_equal "$(vboard/fetch kernel-7.3.4)" "$first"
+}
+
+@test "fetch: a machine without apt is told how to get a cache" {
+	ln -s /usr/bin/{cat,realpath,sha256sum} tools
+	PATH=$PWD/tools run -1 vboard/fetch qemu
+	expect_contains "$output" "Run 'csroute-vboard --prefetch' with the same --kernel on a Debian machine"
+}
+
+@test "prefetch: asks for every part that the launcher or a build names" {
+	printf '#!/bin/sh\necho "$1" >>asked\n' >vboard/fetch
+	cp "$ROOT/fixtures/vboard/prefetch" vboard
+	vboard/prefetch
+	run -0 grep -rhoP '(debian_part\(|add_part\(archive, )"\K[^"]+|(/fetch"|\(FETCH\)) \K[a-z][a-z0-9-]*(?=\))' \
+		"$ROOT"/{Makefile,mk/model.mk,fixtures/vboard/{launcher,series}}
+	((${#lines[@]} > 5))
+	expect_equal "$(grep -vxFf asked <<<"$output")" ""
+}
+
 @test "fetch: an unknown part or kernel is refused before anything is made" {
 	run -1 vboard/fetch kernel-ltss
 	expect_equal "$output" "csroute-vboard: kernel-ltss: no such part"

@@ -1,23 +1,11 @@
 #!/usr/bin/env bats
 # SPDX-License-Identifier: GPL-2.0-or-later
-# Whole runs and checks against their merged shards.
+# The shards of a real driver check. tests/bench/shards.sh has those of a run.
 load ../common
 load ../results/runs
 
 setup() {
 	cd "$BATS_TEST_TMPDIR" || return
-}
-
-@test "shards: four of --all on a faulty Juno come to the verdicts, suspects and account of one whole run" {
-	local juno=("$VBOARD" --all --seed 7 --fault dead-link@230c0000-funnel:1)
-	local outcome='(.results[] | [.name, .verdict, .stage]), .suspects[], .account[]'
-	run -1 "${juno[@]}" -o whole
-	for index in 1 2 3 4; do
-		run -1 "${juno[@]}" --shard $index/4 -o $index
-	done
-	run -1 "$CSROUTE" merge 1 2 3 4 -o merged
-	diff <(jq -c "$outcome" whole/results.json) <(jq -c "$outcome" merged/results.json)
-	expect_equal "$(jq '.suspects | length' merged/results.json)" 1
 }
 
 @test "shards: a check passes although one shard has no test, and fails if one of them does" {

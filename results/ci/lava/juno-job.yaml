@@ -7,7 +7,7 @@ visibility: public
 
 timeouts:
   job:
-    minutes: 30
+    minutes: 60
   action:
     minutes: 10
 
@@ -37,8 +37,9 @@ actions:
         - 'root@(.*):[/~]#'
 
   - test:
+      # --all takes about three minutes on the virtual Juno, and has never been timed on a real one.
       timeout:
-        minutes: 10
+        minutes: 30
       definitions:
         - name: csroute
           from: git
@@ -46,3 +47,4 @@ actions:
           path: results/ci/lava/csroute.yaml
           parameters:
             ARGS: --all --strict
+            EXPECT: results/ci/lava/juno.expect
