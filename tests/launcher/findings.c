@@ -47,6 +47,17 @@ TEST(only_a_failure_that_the_base_lacks_counts)
 	CHECK_EQUAL(new_failures(boot_with("fail", NULL), worse), 1);
 }
 
+TEST(the_base_does_not_excuse_a_script_and_no_commit_is_to_blame_for_it)
+{
+	struct review base = boot_with("pass", NULL), now = boot_with("pass", NULL);
+
+	review_fail(&base, "script.size", NULL, "test script.size, fail");
+	review_fail(&now, "script.size", NULL, "test script.size, fail");
+	CHECK_EQUAL(new_failures(base, now), 1);
+	CHECK(!findings_have_new_failures(findings_of(now), findings_of(base)));
+	CHECK(findings_have_new_failures(findings_of(now), findings_of(boot_with("pass", NULL))));
+}
+
 TEST(a_known_bug_has_returned_if_the_base_surely_lacked_it)
 {
 	CHECK_EQUAL(new_failures(boot_with("pass", NULL), boot_with("xfail", BUG)), 1);
