@@ -86,3 +86,19 @@ TEST(the_summary_names_each_returned_bug_once_and_counts_unwatched_tests)
 		   "\nThe known bug other has returned; see 'csroute bugs'"
 		   "\nFAIL: the drivers failed on 1 of 1 boards");
 }
+
+TEST(a_check_that_has_only_the_failures_of_its_base_is_no_pass)
+{
+	struct check check = { .options = &(struct options){ 0 },
+			       .findings = json_pack("{s:{s:b}}", "check-juno", "finished", true) };
+	struct review review = { .finished = true };
+
+	review_fail(&review, "route", NULL, "test route, fail");
+	review.failures.items[0].on_base = true;
+	vec_push(&check.boards, (struct check_board){ .name = "check-juno" });
+	vec_push(&check.boots,
+		 (struct check_boot){
+			 .name = "check-juno", .board = check.boards.items, .log = "log", .review = review });
+	CHECK(output_open(&check.output, unit_scratch(), &error));
+	CHECK_EQUAL(summarise(&check, &(struct addition){ 0 }), STATUS_UNTESTABLE);
+}
