@@ -94,3 +94,12 @@ refuses() {
 	expect_contains "$output" "build the working tree: ${DRIVER%/*}/new.h:1:2: error: #error from the new header"
 	expect_equal "$(find "my linux" -type f -exec sha256sum {} + | sort)" "$before"
 }
+
+@test "tree: the user's settings for git diff do not change which lines count as changed" {
+	local opened
+	commit first $'int base;\nint one;'
+	mapfile -t opened < <("$ROOT/fixtures/vboard/series/open-tree" cheap "my linux" base..HEAD)
+	GIT_EXTERNAL_DIFF=true GIT_DIFF_OPTS=-u5 run -0 "$ROOT/fixtures/vboard/series/changes" "${opened[0]}" \
+		"${opened[1]%% *}" "${opened[2]%% *}"
+	expect_equal "$output" "1 0 2 1 $DRIVER"
+}
