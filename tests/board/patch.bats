@@ -24,7 +24,7 @@ setup_file() {
 	echo more >>Documentation/page
 	add fix $DRIVERS/coresight-etb10.c 's/mask = ~(ETB_FRAME_SIZE_WORDS - 1)/mask = ~(4 * ETB_FRAME_SIZE_WORDS - 1)/'
 	add unreached $DRIVERS/coresight-etb10.c '/^static unsigned long etb_update/,$ s/(unsigned long)write_ptr);/&\n\t\tto_read = readl(drvdata->base);/'
-	git format-patch --quiet --cover-letter --stdout base | sed 's/$/\r/' >../series.mbx
+	git format-patch --quiet --cover-letter --interdiff=HEAD~ --stdout base | sed 's/$/\r/' >../series.mbx
 	add outside kernel/core.c 's/text/code/'
 	git diff HEAD~ >../outside.diff
 	git diff -R base HEAD~ >../reversed.diff
