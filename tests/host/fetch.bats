@@ -81,6 +81,8 @@ setup() {
 		"$ROOT"/{Makefile,mk/model.mk,fixtures/vboard/{launcher,series}}
 	((${#lines[@]} > 5))
 	expect_equal "$(grep -vxFf asked <<<"$output")" ""
+	# The launcher puts these names together.
+	expect_equal "$(printf "%s\n" {kernel,headers,source,drivers,test-modules}-{lts,new} | grep -vxFf asked)" ""
 }
 
 @test "fetch: an unknown part or kernel is refused before anything is made" {
