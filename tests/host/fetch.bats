@@ -64,7 +64,9 @@ setup() {
 	echo '# another recipe' >>vboard/parts/debian-kernel.bash
 	VERSION=7.3.8 run -0 vboard/fetch kernel-new
 	expect_contains "$output" "The kernel new is now Linux 7.3.8, and was 7.3.4 before."
-	expect_equal "$(vboard/fetch kernel-7.3.4)" "$first"
+	cp -r "$first" cache/kernel-new-debug-0123456789ab
+	mv "$first" cache/kernel-new-0123456789ab
+	expect_equal "$(vboard/fetch kernel-7.3.4)" "${first%-*}-0123456789ab"
 }
 
 @test "fetch: a machine without apt is told how to get a cache" {
