@@ -69,6 +69,12 @@ setup() {
 	expect_equal "$(vboard/fetch kernel-7.3.4)" "${first%-*}-0123456789ab"
 }
 
+@test "fetch: a kernel that is named by its version gets the drivers that lts gets" {
+	recipe() { HERE=vboard part=$2 bash -c '. "vboard/parts/$0.bash" && echo "$part $kernel ${NEEDS[*]}: ${WANTED[*]}"' "$1"; }
+	expect_equal "$(recipe exact-kernel drivers-6.12.9)" "$(recipe missing-drivers drivers-lts | sed s/lts/6.12.9/g)"
+	expect_equal "$(recipe exact-kernel drivers-6.1.9)" "$(recipe missing-drivers drivers-6.1 | sed "s/6\.1/&.9/g")"
+}
+
 @test "fetch: a machine without apt is told how to get a cache" {
 	ln -s /usr/bin/{cat,realpath,sha256sum} tools
 	PATH=$PWD/tools run -1 vboard/fetch qemu
