@@ -45,6 +45,14 @@ static bool is_share(const char *boot)
 	return !strchr(boot, '.');
 }
 
+/* Each worker has built the drivers for itself, from the same source but in a folder of its own. */
+static void forget_kernel_builds(json_t *shard)
+{
+	json_t *own = json_object_get(json_object_get(shard, "builds"), "csroute");
+
+	json_object_set_new(shard, "builds", json_pack("{s:O*}", "csroute", own));
+}
+
 static bool read_boot(struct merger *merger, const struct saved_shard *check, const char *boot)
 {
 	struct board *board = board_named(merger, boot);
@@ -58,9 +66,8 @@ static bool read_boot(struct merger *merger, const struct saved_shard *check, co
 
 	json_auto_t *run = run_load(folder, merger->error);
 
-	/* Each worker has built the drivers for itself, from the same source but in a folder of its own. */
 	if (member_flag(run_shard(check->run), "from_source"))
-		json_object_del(json_object_get(run, "shard"), "builds");
+		forget_kernel_builds(json_object_get(run, "shard"));
 	return run && shards_add(&board->runs, folder, run, 1, merger->error);
 }
 

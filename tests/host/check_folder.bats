@@ -123,3 +123,13 @@ check_shard() {
 	run -2 "$CSROUTE" merge 1 2/check-n2 -o merged
 	expect_contains "$output" "one is a run and the other a driver check"
 }
+
+@test "merge: each worker of a check may build the drivers, but all have one csroute" {
+	check_shard 1 '.shard.from_source = true'
+	check_shard 2 '.shard.from_source = true'
+	sed -i 's/"kernel": "2"/"kernel": "9"/' 2/check-n2/results.json
+	run -0 "$CSROUTE" merge 1 2 -o merged
+	sed -i 's/"csroute": "1"/"csroute": "9"/' 2/check-n2/results.json
+	run -2 "$CSROUTE" merge 1 2 -o other
+	expect_contains "$output" "another build of csroute"
+}
