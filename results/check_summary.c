@@ -137,6 +137,8 @@ static void add_shard(json_t *merged, json_t *seen, const json_t *summary, size_
 		if (!add_failure(merged, seen, item, shard) && *member_text(item, "boot"))
 			add_to(totals, member_flag(item, "on_base") ? "failed_on_base" : "failed", -1);
 	add_distinct(json_object_get(merged, "returned_bugs"), json_object_get(summary, "returned_bugs"));
+	add_distinct(json_object_get(merged, "untested_interfaces"),
+		     json_object_get(summary, "untested_interfaces"));
 	add_distinct(json_object_get(merged, "not_checked"),
 		     json_object_get(run_shard(summary), "not_checked"));
 }
@@ -154,6 +156,7 @@ json_t *check_summary_merge(const struct shards *checks, const json_t *gaps)
 	json_auto_t *seen = json_object();
 	bool failed = false;
 
+	json_object_set_new(merged, "untested_interfaces", json_array());
 	vec_for(check, checks) {
 		size_t number = check - checks->items + 1;
 		enum verdict verdict = result_verdict(summary_of(check));

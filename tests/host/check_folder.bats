@@ -88,11 +88,11 @@ check_shard() {
 
 @test "merge: a check's shards give one check, in which a line ran if it did in any, and a bug is fixed if in all" {
 	check_shard 1 '.fixed_bugs = ["gone", "still-there"]'
-	check_shard 2 '.shard.bugs_seen = ["still-there"]'
+	check_shard 2 '.shard.bugs_seen = ["still-there"] | .untested_interfaces = ["knob"]'
 	run -0 "$CSROUTE" merge 1 2 -o merged
 	expect_equal "${lines[-1]}" "PASS: the drivers passed all 2 shards of the check"
 	expect_contains "$output" $'Not checked: leaks\nNo test reached a.c:3\nChanged lines that ran: 2 of 3'
-	expect_equal "$(jq -c '[.fixed_bugs, .totals.passed]' merged/summary.json)" '[["gone"],8]'
+	expect_equal "$(jq -c '[.fixed_bugs, .totals.passed, .untested_interfaces]' merged/summary.json)" '[["gone"],8,["knob"]]'
 	conforms summary merged/summary.json
 	expect_equal "$(grep -E '^(DA|LH)' merged/coverage.info | xargs)" "DA:1,1 DA:2,1 DA:3,0 LH:2"
 	run -0 "$CSROUTE" report merged
