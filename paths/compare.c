@@ -127,6 +127,7 @@ static void report_absent(const struct comparison *comparison, const char *root,
 	bool all_traced = topology_traces_every_online_cpu(comparison->kernel);
 	bool all_online =
 		cpus_count(&comparison->kernel->online) >= cpus_count(&comparison->firmware->present);
+	autofree bool *on_any_route = topology_mark_any_route(comparison->firmware);
 	VEC(struct absentee) absentees = { 0 };
 
 	comparison->kernel->described.is_known = true;
@@ -143,10 +144,13 @@ static void report_absent(const struct comparison *comparison, const char *root,
 		enum severity severity = on_route[device->index]    ? SEVERITY_ERROR
 					 : device->kind == KIND_CTI ? SEVERITY_NOTE
 								    : SEVERITY_WARNING;
+		bool carries_trace = on_any_route[device->index] && device->kind >= KIND_FUNNEL &&
+				     device->kind <= KIND_SMB;
 
-		vec_push(&absentees, (struct absentee){ device->bus_id, device->firmware_node, device->driver,
-							severity, device_is_tracer(device) ? device->cpu : -1,
-							on_route[device->index], device->kind });
+		vec_push(&absentees,
+			 (struct absentee){ device->bus_id, device->firmware_node, device->driver, severity,
+					    device_is_tracer(device) ? device->cpu : -1,
+					    on_route[device->index], device->kind, carries_trace });
 	}
 	topology_report_absent(comparison->kernel, root, absentees.items, absentees.count);
 	vec_free(&absentees);

@@ -31,6 +31,7 @@ struct absentee {
 	int cpu;
 	bool on_route;
 	enum device_kind kind;
+	bool carries_trace; /* it is a link or a buffer on a recordable route of any source */
 };
 
 /* Tells a probe that is deferred from one that never ran or failed. */

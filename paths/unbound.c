@@ -70,9 +70,10 @@ void topology_report_absent(struct topology *topology, const char *root, const s
 		finding->absent_kind = absent->kind;
 		/* A CPU without a tracer is plain to see, and may be declared. */
 		if (absent->cpu < 0)
-			finding->absence = absent->on_route                  ? ABSENT_FROM_ROUTES
-					   : kind_is_qualcomms(absent->kind) ? ABSENT_FROM_CPULESS_ROUTES
-									     : ABSENT_BESIDE_ROUTES;
+			finding->absence = absent->on_route ? ABSENT_FROM_ROUTES
+					   : absent->carries_trace || kind_is_qualcomms(absent->kind)
+						   ? ABSENT_FROM_CPULESS_ROUTES
+						   : ABSENT_BESIDE_ROUTES;
 	}
 }
 

@@ -67,6 +67,15 @@ expect_edit_finds() {
 	expect_findings $'error no-sources -\nerror no-driver 22040000-etm' --sysfs sys
 }
 
+@test "a sink without a driver is a gap for --strict, also if only an STM reaches it" {
+	describe_juno | without 'etm.|tmc_etr0' | make_sysfs sys
+	describe_juno | without 'etm.' | make_dtb sys/firmware/fdt
+	run -0 "$CSROUTE" run --dry-run --strict --sysfs sys
+	expect_contains "$output" topology.20070000-etr
+	run -0 "$CSROUTE" run --dry-run --sysfs sys
+	[[ $output != *topology.20070000-etr* ]]
+}
+
 @test "a TMC that the tree's IOMMU does not serve is guessed to be an ETF, by both programs" {
 	debian sm8650-qrd
 	expect_equal "$(ask '.devices[] | select(.id == "10b05000-tmc") | [.kind, .kind_is_guess]' --dtb board.dtb)" '["etf",true]'

@@ -135,6 +135,9 @@ static void list_parts(const struct scope *scope, part_list *parts)
 	cpuless_list_parts(&tpdm_source, "tpdm", scope, parts);
 	for (enum device_kind kind = KIND_TPDM; kind <= KIND_ITNOC; kind++)
 		cpuless_list_absent(kind, scope, parts);
+	/* The links and buffers that no CPU's route needs, and another source's does. */
+	for (enum device_kind kind = KIND_FUNNEL; kind <= KIND_SMB; kind++)
+		cpuless_list_absent(kind, scope, parts);
 }
 
 /* Nothing judges what a TPDM's data holds, so a pass proves only that the links are not dead. */
