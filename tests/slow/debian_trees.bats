@@ -3,13 +3,13 @@
 # csroute paths --dtb on every device tree that Debian's kernels ship.
 load ../paths/common
 
-# survey KERNEL: a line "NAME RECORDABLE-ROUTES" for each tree. Fails on a crash or a refusal.
+# survey KERNEL: a line "NAME RECORDABLE-ROUTES" for each tree, of CPUs only. Fails on a crash or a refusal.
 survey() {
 	local folder tree
 	folder=$("$ROOT/fixtures/vboard/fetch" "kernel-$1")
 	while read -r tree; do
 		"$CSROUTE" paths --dtb "$tree" >listing.txt || return
-		echo "${tree##*/} $(sed -n '1s/.* \([0-9]*\) recordable/\1/p' listing.txt)"
+		echo "${tree##*/} $(sed -n '1s/.* routes\?, \([0-9]*\) recordable/\1/p' listing.txt)"
 	done < <(find "$folder" -name '*.dtb')
 }
 
