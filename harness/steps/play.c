@@ -227,8 +227,9 @@ static void wind_down(struct player *player)
 		play_if(player, state->firm.lanes[lane].is_offline, VERB_ONLINE, lane, NONE);
 		play_if(player, state->firm.lanes[lane].user == USER_SYSFS, VERB_SYSFS_OFF, lane, NONE);
 		play_if(player, state->firm.lanes[lane].event_sink != NONE, VERB_CLOSE, lane, NONE);
-		play_if(player, state->has_odd_settings[lane], VERB_RESET, lane, NONE);
 	}
+	for (int lane = 0; lane < LANES; lane++)
+		play_if(player, state->has_odd_settings[lane], VERB_RESET, lane, NONE);
 	for (int sink = 0; sink < sinks && goes_on(player); sink++)
 		if (state->buffers[sink] != ABSENT || state->has_old_trace[sink])
 			bench_empty_sink(&player->bench, sink);

@@ -356,7 +356,9 @@ static int take(struct world *world, const struct step *step, int thread)
 		own->is_offline = false;
 		return 0;
 	case VERB_RESET:
-		require(world, !own->user && !own->is_offline && !state->firm.is_configured);
+		/* A CPU that comes back undoes all that was noted since it left, a reset included. */
+		require(world, !own->user && !state->firm.is_configured && !state->firm.lanes[0].is_offline &&
+				       !state->firm.lanes[1].is_offline);
 		state->has_odd_settings[step->lane] = false;
 		return 0;
 	case VERB_TRACE:

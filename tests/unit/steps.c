@@ -137,6 +137,12 @@ TEST(the_steps_of_each_known_bug_are_a_hazard)
 	check_meets("open cpu0 etr\nstart cpu0 | stop cpu0", HAZARD_UNSPECIFIED);
 }
 
+TEST(no_tracer_is_reset_while_a_cpu_is_offline)
+{
+	check_meets("offline cpu1\nreset cpu0", HAZARD_MAKES_NO_SENSE);
+	CHECK(!forecast_of("offline cpu1\nonline cpu1\nreset cpu0").hazards);
+}
+
 TEST(a_hazard_is_avoided_unless_its_bug_is_fixed_or_provoked)
 {
 	char *name = "restore-after-disable";
