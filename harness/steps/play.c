@@ -57,7 +57,10 @@ static void expect(struct player *player, enum observation_kind kind, const char
 
 static const char *answer_text(int answer)
 {
-	return !answer ? "success" : answer == ANY_REFUSAL ? "any error" : strerrorname_np(answer);
+	if (!answer)
+		return "success";
+	/* A driver may let one of the kernel's own codes out, such as ENOTSUPP. */
+	return answer == ANY_REFUSAL ? "any error" : strerrorname_np(answer) ?: strerror(answer);
 }
 
 static char *answers_text(const struct line *line, const int answers[LANES])
