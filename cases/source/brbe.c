@@ -2,6 +2,7 @@
 /* A counter's overflow falls anywhere, so each stack has to be some unbroken run of the branches that its
  * filter keeps. */
 #include <errno.h>
+#include <unistd.h>
 
 #include "harness/harness.h"
 
@@ -54,8 +55,11 @@ static long long depth_for(const struct evidence *evidence, const struct filter 
 
 static void record(const struct test *test, struct evidence *evidence)
 {
-	autofree char *rate = attribute_text(SAMPLE_RATE);
+	struct error error;
 
+	/* The kernel lowers it for good if samples take long. Only root can raise it again. */
+	if (access(SAMPLE_RATE, W_OK) == 0 && !undo_note(SAMPLE_RATE, &error))
+		evidence_error(evidence, "%s", error.text);
 	facts_of(evidence)->depth = brbe_depth(test->cpu);
 	for (const struct filter *filter = filters;
 	     filter < filters + ARRAY_SIZE(filters) && !evidence_is_abandoned(evidence); filter++) {
@@ -69,12 +73,6 @@ static void record(const struct test *test, struct evidence *evidence)
 		observe_errno(evidence, 0, errnum, "opening an event with the branch filter %s",
 			      filter->name);
 	}
-
-	/* The kernel lowers it for good if samples take long. Only root can raise it again. */
-	autofree char *rate_now = attribute_text(SAMPLE_RATE);
-
-	if (rate && rate_now && strcmp(rate, rate_now) != 0)
-		attribute_write(rate, SAMPLE_RATE);
 }
 
 /* NULL past the path's end. It lasts until the next call. */
