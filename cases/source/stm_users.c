@@ -62,7 +62,8 @@ static bool ftrace_is_free(struct evidence *evidence)
 	if (!path_exists(SOURCE_LINK) || !id)
 		return evidence_needs(evidence, "it needs the module stm_ftrace, and tracefs on " TRACEFS);
 	if (!reads(SOURCE_LINK, "<none>") || !reads(TRACEFS "/current_tracer", "nop") ||
-	    !reads(TRACEFS "/events/enable", "0") || !reads(TRACEFS "/tracing_on", "1"))
+	    !reads(TRACEFS "/events/enable", "0") || !reads(TRACEFS "/tracing_on", "1") ||
+	    reads(TRACEFS "/options/markers", "0"))
 		return evidence_needs(evidence, "ftrace is in use, or switched off");
 	facts_of(evidence)->event_type = strtoll(id + strlen("ID: "), NULL, 10);
 	return true;
