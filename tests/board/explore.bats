@@ -17,7 +17,7 @@ setup_file() {
 		fail wait in tmc_flush_and_stop during perf.20070000-etr time 1
 		fail kmalloc in tmc_alloc_etr_buffer during perf.*-etr
 		fail kmalloc in etm_setup_aux during perf.20070000-etr time 9
-		fail wait-2 in etm4_enable_trace_unit during perf.20070000-etr time 1
+		fail wait-2 in etm4_enable_hw during perf.20070000-etr time 1
 	END
 	"$VBOARD" --replay saved.txt --timeout 300 -o out >output || echo $? >status
 }
@@ -32,7 +32,7 @@ pass failure.sysfs.20070000-etr.claim-race.etm4_enable_hw.1
 pass failure.perf.20070000-etr.wait.tmc_flush_and_stop.1
 pass failure.perf.20070000-etr.kmalloc.tmc_alloc_etr_buffer.1
 skip failure.perf.20070000-etr.kmalloc.etm_setup_aux.9
-fail failure.perf.20070000-etr.wait-2.etm4_enable_trace_unit.1"
+pass failure.perf.20070000-etr.wait-2.etm4_enable_hw.1"
 	expect_contains "$(<"$BATS_FILE_TMPDIR/out/replay/boot/console.log")" "timeout while waiting for completion of Manual Flush"
 }
 
@@ -41,5 +41,5 @@ fail failure.perf.20070000-etr.wait-2.etm4_enable_trace_unit.1"
 	expect_equal "$(<status)" 1
 	expect_equal "$(grep -vc 'this is the known bug tracer-runs-after-timeout$' output)" 1
 	expect_equal "$(jq -r '[.[].test] | unique[]' out/replay/boot/breaches.json)" \
-		failure.perf.20070000-etr.wait-2.etm4_enable_trace_unit.1
+		failure.perf.20070000-etr.wait-2.etm4_enable_hw.1
 }
