@@ -259,7 +259,7 @@ const struct known_bug known_bugs[] = {
 		.absent_from = { "5.10" },
 		.fixed_in = { "6.12.114", "7.3" },
 		.fix = "coresight: ete: Always save state on power down",
-		.breaches = { { "context-lost", "tracer-running-in-idle" } },
+		.breaches = { { "context-lost", "tracer-running-in-idle", .device = "*/ete*" } },
 	}, {
 		.name = "tracer-runs-after-timeout",
 		.summary = "a tracer that is slow to start stays enabled and claimed, though its session is refused",
