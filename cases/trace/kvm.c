@@ -19,6 +19,10 @@ struct levels {
 /* It takes TRFCR to tell the two apart. A kernel at EL1 keeps its TRBE from guests. */
 static bool applies(const struct test *test)
 {
+	/* The plan leaves its test out, and says why. */
+	if (test->route->source->excluded)
+		return true;
+
 	autofree char *clock = device_text(test->route->source, "ts_source");
 
 	return kernel_runs_at_el2() && clock && strcmp(clock, "-1") != 0;
