@@ -18,6 +18,8 @@
 #include "harness/machine/devices.h"
 #include "harness/machine/settings.h"
 
+#define BUSY_WAITS 20
+#define BUSY_WAIT_MICROSECONDS 50000
 #define COPY_FOLDER "/run/csroute"
 #define COPY_FILE COPY_FOLDER "/undo"
 #define NOTES_LIMIT (64 << 20)
@@ -133,6 +135,17 @@ static bool holds(const char *path, const char *value)
 	return present ? strcmp(present, value) == 0 : errno == ENOENT;
 }
 
+/* perf lets go of a configuration some time after its event has closed. */
+static bool write_when_free(const char *path, const char *value)
+{
+	for (int waited = 0; !attribute_write(value, "%s", path); waited++) {
+		if (errno != EBUSY || waited == BUSY_WAITS)
+			return false;
+		usleep(BUSY_WAIT_MICROSECONDS);
+	}
+	return true;
+}
+
 /* Enabling a source counts up, so a value that is already in place must not be written again. */
 static bool write_back(const char *path, char *original, struct error *error)
 {
@@ -140,7 +153,7 @@ static bool write_back(const char *path, char *original, struct error *error)
 		return true;
 	/* An STM's source takes "<none>" for a device that does not exist, and drops its link all the same.
 	 */
-	if (!attribute_write(original, "%s", path)) {
+	if (!write_when_free(path, original)) {
 		int errnum = errno;
 
 		return holds(path, original) ||
