@@ -103,3 +103,21 @@ refuses() {
 		"${opened[1]%% *}" "${opened[2]%% *}"
 	expect_equal "$output" "1 0 2 1 $DRIVER"
 }
+
+@test "tree: only the edited lines of a renamed file count as changed" {
+	local opened
+	commit long "$(printf 'int line%d;\n' {1..20})"
+	git -C "my linux" mv $DRIVER "${DRIVER%/*}/new name.c"
+	sed -i '5s/int/long/' "my linux/${DRIVER%/*}/new name.c"
+	git -C "my linux" commit --quiet --all -m rename
+	mapfile -t opened < <("$ROOT/fixtures/vboard/series/open-tree" cheap "my linux" HEAD~..HEAD)
+	run -0 "$ROOT/fixtures/vboard/series/changes" "${opened[0]}" "${opened[1]%% *}" "${opened[2]%% *}"
+	expect_equal "$output" "5 1 5 1 ${DRIVER%/*}/new name.c"
+}
+
+@test "tree: a driver under a new option of Kconfig is built" {
+	printf 'config CORESIGHT_NEW\n\ttristate "A new sink"\n' >"my linux/${DRIVER%/*}/Kconfig"
+	sed -i 's/^modules: ;/& ! grep -x CONFIG_CORESIGHT_NEW=m $O\/.config \&\&/' "my linux/Makefile"
+	run -1 "$VBOARD" --check-drivers --tree "my linux" -o out
+	expect_contains "$(cat out/commits/*.build.log)" CONFIG_CORESIGHT_NEW=m
+}
