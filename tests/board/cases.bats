@@ -6,7 +6,8 @@ load ../common
 load ../board
 load ../verdicts
 
-# These need a board of the driver check, on which tests/slow/features.bats runs them.
+# These need a board of the driver check, on which tests/slow/features.bats runs them. SPE, the PTT and Qualcomm's
+# devices have files of their own.
 ONLY_IN_THE_CHECK='brbe|configuration-module|cti-inputs|stm-users'
 
 setup_file() {
@@ -24,7 +25,7 @@ setup_file() {
 	expect_all_pass v1/results.json snapshot 1
 	expect_all_pass juno-perf/perf/results.json perf-queue 0
 	expect_equal "$(jq -r '.results[] | select(.verdict == "pass" or .known_bug) | .case' {juno/{all,full,sources},v1,juno-perf/perf}/results.json | sort -u)" \
-		"$(other_cases | grep -vE "^(spe|ptt)|^($ONLY_IN_THE_CHECK)\$" | sort)"
+		"$(other_cases | grep -vE "^(spe|ptt|tpd|ctcu|open-path)|^($ONLY_IN_THE_CHECK)\$" | sort)"
 }
 
 @test "cases: no two recordings take the same path, even within one test" {

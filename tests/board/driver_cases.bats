@@ -6,9 +6,9 @@ load ../common
 load ../board
 load ../verdicts
 
-# tests/slow/debug_kernel.bats has those that need fault injection.
+# tests/slow/debug_kernel.bats has those that need fault injection, and explore.bats has `failure`.
 plain_cases() {
-	driver_cases | grep -v '^failed-'
+	driver_cases | grep -v '^fail'
 }
 
 setup_file() {

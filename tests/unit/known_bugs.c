@@ -84,7 +84,7 @@ TEST(each_record_is_whole)
 		CHECK(known_bug_find(bug->name) == bug);
 		CHECK(bug->summary && bug->found_in[0]);
 		CHECK(bug->symptom.symptom.kind || bug->answers->kind || bug->reports->kind ||
-		      bug->breaches->rule);
+		      bug->breaches->rule || bug->findings->line);
 		CHECK_EQUAL(!bug->fix, !bug->fixed_in[0]);
 		CHECK(!bug->spoils || bug->met_by);
 		/* Each list ends within its array. */
