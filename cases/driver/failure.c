@@ -272,7 +272,7 @@ static void list_injections(const struct scope *scope, test_list *tests)
 	vec_free(&offers);
 }
 
-static const struct subject each_injection = { "injected failure", &etm_source, list_injections,
+static const struct subject each_injection = { "failure", &etm_source, list_injections,
 					       .needs_other_cpus = true };
 
 struct provocation {

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <string.h>
+#include <sys/param.h>
 
 #include "harness/cli/command.h"
 #include "harness/test/case.h"
@@ -12,21 +13,22 @@ static int list_main(int argc, char **argv)
 			"list takes no arguments; 'csroute run --dry-run' lists this machine's tests");
 
 	case_list cases = cases_all();
-	int width = 0;
+	int width = 0, subject_width = 0;
 
-	vec_for(test_case, &cases)
-		if ((int)strlen((*test_case)->name) > width)
-			width = strlen((*test_case)->name);
-	printf("%-*s  %-9s%-11s%s\n", width, "CASE", "RUNS", "PER", "SHOWS THAT");
+	vec_for(test_case, &cases) {
+		width = MAX(width, (int)strlen((*test_case)->name));
+		subject_width = MAX(subject_width, (int)strlen((*test_case)->over->name));
+	}
+	printf("%-*s  %-9s%-*s  %s\n", width, "CASE", "RUNS", subject_width, "PER", "SHOWS THAT");
 	vec_for(test_case, &cases) {
 		autofree char *kinds = disturbances_text((*test_case)->disturbs);
 
-		printf("%-*s  %-9s%-11s%s%s%s%s\n", width, (*test_case)->name,
+		printf("%-*s  %-9s%-*s  %s%s%s%s\n", width, (*test_case)->name,
 		       (*test_case)->by_default     ? "default"
 		       : (*test_case)->needs_option ? "option"
 		       : (*test_case)->only_by_name ? "by-name"
 						    : "--all",
-		       (*test_case)->over->name, (*test_case)->purpose, *kinds ? " (disturbs: " : "", kinds,
+		       subject_width, (*test_case)->over->name, (*test_case)->purpose, *kinds ? " (disturbs: " : "", kinds,
 		       *kinds ? ")" : "");
 	}
 	vec_free(&cases);

@@ -29,7 +29,9 @@ juno_with() {
 @test "no PMU, no sources and no sinks are told apart" {
 	mkdir -p bare/bus
 	expect_findings "error no-pmu -" --sysfs bare
-	describe_juno | without 'etm.' | make_sysfs sourceless
+	describe_juno | without 'etm.' | make_sysfs stm-only
+	expect_findings "note no-cpu-tracer -" --sysfs stm-only
+	describe_juno | without 'etm.' | without stm0 | make_sysfs sourceless
 	expect_findings "error no-sources -" --sysfs sourceless
 	describe_juno | without 'tmc_et.0' | make_sysfs sinkless
 	expect_findings $'error no-sinks -\nerror dead-end funnel0' --sysfs sinkless

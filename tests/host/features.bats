@@ -63,7 +63,7 @@ setup_file() {
 @test "stm-users: an event of another type or process, or a frame from another time, fails" {
 	local test=stm-users.20100000-stm.20010000-etf.sys-t
 	expect_edit_fails $test '.event_type += 1' messages "expected 0x6"
-	expect_edit_fails $test '.latest = .earliest' messages time
+	expect_edit_fails $test '.latest = .earliest' timestamps time
 	expect_edit_fails $test '.has_compact_events = false' messages expected
 }
 

@@ -3,6 +3,8 @@
 # paths and doctor on ACPI tables. tests/board/acpi.bats compares them with a booted kernel.
 load ../paths/common
 
+TWO_CTIS=$'note acpi-cti -\nnote acpi-cti -'
+
 # graph LINK...: each is "own port, other port, device, direction".
 graph() {
 	echo "Name (_DSD, Package () { ToUUID (\"ab02a46b-74c7-45a2-bd68-f7d344ef2153\"), Package () { 0, 1, Package () {
@@ -54,14 +56,14 @@ tables() {
 		'["acpi","0 VEND0001-00","0 ARMHC97C-00","1 VEND0001-01","1 ARMHC97C-00"]'
 	expect_equal "$(ask '.devices[] | select(.name == "etm1").firmware_node' --acpi dsdt.aml ssdt.aml)" \
 		'\_SB_.CLU1.CPU0.ETM0'
-	expect_findings "" --acpi dsdt.aml ssdt.aml
+	expect_findings "$TWO_CTIS" --acpi dsdt.aml ssdt.aml
 	run -0 "$CSROUTE" run --dry-run --acpi dsdt.aml ssdt.aml --cpu 1 route
 	expect_equal "${lines[*]}" "route.cpu1.VEND0001-01 route.cpu1.ARMHC97C-00"
 }
 
 @test "ACPI: mistakes in the graph are found" {
 	tables 's/{ 0, 1, \\_SB.FUN0, 1 }/{ 0, 0, \\_SB.FUN0, 1 }/'
-	expect_findings $'error port-clash funnel0\nwarning one-sided-link funnel0\nwarning one-sided-link tmc_etf1' \
+	expect_findings $'error port-clash funnel0\nwarning one-sided-link funnel0\nwarning one-sided-link tmc_etf1\n'"$TWO_CTIS" \
 		--acpi dsdt.aml ssdt.aml
 	tables 's/cd"), 3 /cd"), 2 /'
 	run -0 "$CSROUTE" doctor --acpi dsdt.aml ssdt.aml

@@ -48,7 +48,7 @@ need_no_trace_hardware() {
 	run -0 "$CSROUTE" list
 	expect_equal "$(awk 'NR > 1 { print $1 }' <<<"$output" | sort)" "$(basename -s .c "$ROOT"/cases/*/*.c | tr _ - | sort)"
 	while read -r name _; do
-		grep -qE "^\|[^|]*\`$name\`" "$ROOT"/docs/{,driver-}cases.md
+		grep -qE "^\|[^|]*\`$name\`" "$ROOT"/docs/{cases,driver-cases,features,races}.md
 	done < <(tail -n +2 <<<"$output")
 }
 

@@ -192,7 +192,7 @@ real_looking_tree() {
 	local option
 	# These two stand for a board that is not booted.
 	for option in $("$CSROUTE" run --help | grep -oE '^  --[a-z-]+' | grep -vE -- '--(dtb|sysfs)$'); do
-		"$VBOARD" "$option" 1 --list-faults >/dev/null
+		"$VBOARD" "$option" "$([[ $option == --shard ]] && echo 1/2 || echo 1)" --list-faults >/dev/null
 	done
 	[[ -n $option ]]
 }

@@ -147,7 +147,8 @@ void rig_set_fault(const char *fault)
 	if (fault)
 		fault_inject(fault);
 	for (unsigned cpu = 0; cpu < CPUS; cpu++)
-		tracer_type.reset((struct device *)tracer_of_cpu(cpu));
+		if (tracer_of_cpu(cpu))
+			tracer_type.reset((struct device *)tracer_of_cpu(cpu));
 }
 
 static uint64_t move_system(unsigned cpu, uint32_t opcode, unsigned name, uint64_t value)
