@@ -28,8 +28,8 @@ static int list_main(int argc, char **argv)
 		       : (*test_case)->needs_option ? "option"
 		       : (*test_case)->only_by_name ? "by-name"
 						    : "--all",
-		       subject_width, (*test_case)->over->name, (*test_case)->purpose, *kinds ? " (disturbs: " : "", kinds,
-		       *kinds ? ")" : "");
+		       subject_width, (*test_case)->over->name, (*test_case)->purpose,
+		       *kinds ? " (disturbs: " : "", kinds, *kinds ? ")" : "");
 	}
 	vec_free(&cases);
 	return STATUS_OK;

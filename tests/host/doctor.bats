@@ -179,7 +179,7 @@ error one-sided-link stm0" --sysfs sys
 	local code
 	while read -r code; do
 		grep -q "^| \`$code\`" "$ROOT/docs/findings.md" || expect_equal "$code is not in the manual" ""
-		grep -qw -- "$code" "$ROOT"/tests/host/{doctor,paths_*}.bats "$ROOT"/tests/unit/paths*.c ||
+		grep -qw -- "$code" "$ROOT"/tests/host/{doctor,paths_*,vendor_trees}.bats "$ROOT"/tests/unit/paths*.c ||
 			expect_equal "$code is in no test" ""
 	done < <(sed -n 's/^FINDING([A-Z_]*, "\([a-z-]*\)".*/\1/p' "$ROOT/paths/findings.def")
 }

@@ -48,7 +48,9 @@ TEST(a_part_of_the_board_whose_case_has_vanished_fails)
 {
 	struct binding stm = { .role = ON_STM }, cti = { .role = ON_CTI };
 	struct board board = { 0 };
-	struct review review = review_of(NULL, RUN("{'case': 'cti', 'verdict': 'pass'}, {'case': 'cti-inputs', 'verdict': 'pass'}"), STATUS_OK);
+	struct review review = review_of(
+		NULL, RUN("{'case': 'cti', 'verdict': 'pass'}, {'case': 'cti-inputs', 'verdict': 'pass'}"),
+		STATUS_OK);
 
 	vec_push(&board.parts, (struct part){ .path = "/cti", .binding = &cti });
 	review_completeness(&review, &board, ".");
