@@ -114,16 +114,21 @@ static json_t *read_once(const struct topology *topology)
 	return state;
 }
 
+static bool is_awake(const char *stm, const char *folder)
+{
+	autofree char *status = attribute_text(STM_CLASS_FOLDER "/%s/%s/runtime_status", stm, folder);
+
+	return status && (strcmp(status, "active") == 0 || strcmp(status, "suspending") == 0);
+}
+
+/* The clocks belong to the parent, which a work item suspends some time after the STM itself. */
 static bool an_stm_is_awake(void)
 {
 	name_list names = folder_list(STM_CLASS_FOLDER);
 	bool awake = false;
 
-	vec_for(name, &names) {
-		autofree char *status = attribute_text(STM_CLASS_FOLDER "/%s/power/runtime_status", *name);
-
-		awake |= status && strcmp(status, "active") == 0;
-	}
+	vec_for(name, &names)
+		awake |= is_awake(*name, "power") || is_awake(*name, "device/power");
 	name_list_free(&names);
 	return awake;
 }
