@@ -215,6 +215,8 @@ const struct known_bug known_bugs[] = {
 		.fixed_in = { "7.3.6", "7.4" },
 		.fix = "coresight: etm4x: fix inconsistencies with sysfs configuration",
 		.symptom = { { SYMPTOM_PERF_SETTING_KEPT } },
+		/* perf's reset of the settings also clears the driver's note that TRCSSPCICR0 exists. */
+		.breaches = { { "unprogrammed", "unknown-value", "etm_event_start", 0x2c0 } },
 	}, {
 		.name = "sequencer-state-not-read",
 		.summary = "seq_state does not show the state that a session left the sequencer in",
