@@ -41,6 +41,11 @@ $(VBOARD_HOME)/init: $(call objects,arm64,$(wildcard fixtures/vboard/guest/*.c b
 	$(Q)mkdir -p $(@D)
 	$(Q)$(CROSS_COMPILE)gcc $(ARM64_FLAGS) -static -s $^ -lfdt -ljansson -lz -o $@
 
+# These name arm64's registers.
+ARM64_TIDY := $(patsubst %,build/tidy/fixtures/vboard/guest/%.ok,injector module_loader)
+$(ARM64_TIDY): FILE_FLAGS = --target=aarch64-linux-gnu
+$(ARM64_TIDY): | build/packages/arm64
+
 $(VBOARD_HOME)/csroute: build/arm64/csroute
 $(VBOARD_HOME)/perf-route-walk: fixtures/vboard/guest/perf-route-walk
 $(filter-out %/init,$(VBOARD_PROGRAMS)):

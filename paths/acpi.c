@@ -262,8 +262,11 @@ static void find_sure_tracers(struct reader *reader)
 		if (!has_id_of_tracer(node) || !is_surely_tracer(node))
 			continue;
 		json_object_set_new(reader->sure_tracers, parent, json_true());
-		if (cpu_above(reader, path) >= 0)
-			cpus_add(&traced, cpu_above(reader, path));
+
+		int cpu = cpu_above(reader, path);
+
+		if (cpu >= 0)
+			cpus_add(&traced, cpu);
 	}
 	reader->every_cpu_has_tracer = cpus_count(&traced) == cpus_count(&reader->topology->present);
 }

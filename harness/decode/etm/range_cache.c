@@ -106,7 +106,7 @@ static void send_address(struct range_cache *cache, uint64_t address, ocsd_trc_i
 /* Going through the last range once more leaves the decoder as it would be had it seen every packet. */
 static void catch_up(struct range_cache *cache, ocsd_trc_index_t index)
 {
-	if (cache->last_was_kept) {
+	if (cache->last && cache->last_was_kept) {
 		const struct entry last = *cache->last;
 
 		cache->is_muted = true;
