@@ -51,10 +51,13 @@ static json_t *breaches_to_json(const struct known_bug *bug)
 	json_t *list = json_array();
 
 	for (const struct breach_signature *breach = bug->breaches; breach->rule; breach++)
-		json_array_append_new(list, json_pack("{s:s, s:s, s:s?, s:s?, s:o?}", "rule", breach->rule,
-						      "cause", breach->cause, "function", breach->function,
-						      "device", breach->device, "offset",
-						      breach->offset ? json_integer(breach->offset) : NULL));
+		for (unsigned i = 0; i <= breach->more_registers; i++)
+			json_array_append_new(
+				list,
+				json_pack("{s:s, s:s, s:s?, s:s?, s:o?}", "rule", breach->rule, "cause",
+					  breach->cause, "function", breach->function, "device",
+					  breach->device, "offset",
+					  breach->offset ? json_integer(breach->offset + 4 * i) : NULL));
 	return list;
 }
 

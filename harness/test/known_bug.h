@@ -48,9 +48,10 @@ struct report_signature {
 /* A breach of the hardware's rules. Only the virtual board sees these, and its launcher matches them. */
 struct breach_signature {
 	const char *rule, *cause;
-	const char *function; /* optional: a shell pattern for any function in the call chain */
-	unsigned offset;      /* optional: of the register */
-	const char *device;   /* optional: a shell pattern for its node in the device tree */
+	const char *function;    /* optional: a shell pattern for any function in the call chain */
+	unsigned offset;         /* optional: of the register */
+	const char *device;      /* optional: a shell pattern for its node in the device tree */
+	unsigned more_registers; /* of the same family, at the next offsets */
 };
 
 /* A failure in an experiment of `csroute-vboard --explore`, which matches these. Both are extended shell

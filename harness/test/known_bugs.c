@@ -215,8 +215,8 @@ const struct known_bug known_bugs[] = {
 		.fixed_in = { "7.3.6", "7.4" },
 		.fix = "coresight: etm4x: fix inconsistencies with sysfs configuration",
 		.symptom = { { SYMPTOM_PERF_SETTING_KEPT } },
-		/* perf's reset of the settings also clears the driver's note that TRCSSPCICR0 exists. */
-		.breaches = { { "unprogrammed", "unknown-value", "etm_event_start", 0x2c0 } },
+		/* perf's reset of the settings also clears the driver's note that TRCSSPCICRn exists. */
+		.breaches = { { "unprogrammed", "unknown-value", "etm_event_start", 0x2c0, .more_registers = 7 } },
 	}, {
 		.name = "sequencer-state-not-read",
 		.summary = "seq_state does not show the state that a session left the sequencer in",
@@ -274,7 +274,7 @@ const struct known_bug known_bugs[] = {
 		.found_in = { "5.10" },
 		.fixed_in = { "6.1" },
 		.fix = "etm4x_sspcicrn_present() guards the register",
-		.breaches = { { "no-such-register", "absent-register", "etm4_*", 0x2c0 } },
+		.breaches = { { "no-such-register", "absent-register", "etm4_*", 0x2c0, .more_registers = 7 } },
 	}, {
 		.name = "power-read-from-afar",
 		.summary = "sysfs reads TRCPDCR and TRCPDSR from any CPU",
