@@ -89,6 +89,25 @@ real_looking_tree() {
 	run -1 fdtget guest.dtb /soc@0/etm@1000 power-domains
 }
 
+@test "vboard: the reserved memory of a sink moves into the guest's RAM, and the rest is named" {
+	local regions=/reserved-memory
+	real_looking_tree
+	fdtput -cp real.dtb $regions/{trace@900000000,modem,huge}
+	fdtput real.dtb $regions '#size-cells' 1
+	fdtput -tx real.dtb $regions/trace@900000000 reg 9 0 21000
+	fdtput real.dtb $regions/trace@900000000 no-map
+	fdtput real.dtb $regions/trace@900000000 phandle 98
+	fdtput -tx real.dtb $regions/huge size 40000000
+	fdtput real.dtb $regions/huge phandle 99
+	fdtput real.dtb /soc@0/tmc@5000 memory-region 98 99
+	run --separate-stderr -0 "$VBOARD" --board real.dtb --save-tree guest.dtb
+	expect_contains "$stderr" "left out /reserved-memory/huge: the virtual board has no room for it"
+	expect_contains "$stderr" "left out 1 region of /reserved-memory that no trace device uses"
+	expect_equal "$(fdtget -l guest.dtb $regions)" trace@7fdd0000
+	expect_equal "$(fdtget -tx guest.dtb $regions/trace reg $regions/trace no-map)" "0 7fdd0000 0 21000"
+	expect_equal "$(fdtget guest.dtb /soc@0/tmc@5000 memory-region)" "98 99"
+}
+
 @test "vboard: an output that is reserved for a left-out source is not opened to the CPUs" {
 	real_looking_tree
 	fdtput real.dtb /soc@0/monitor@3000 phandle 99
