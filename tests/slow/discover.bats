@@ -34,7 +34,7 @@ BOARDS=$ROOT/build/host/vboard/boards
 	local tracers=() others=() name rest faults boot=0
 	while read -r name rest; do
 		case $name:$rest in
-		miswired-port*) ;;
+		miswired-port* | volatile-memory*) ;;
 		*:tracer[:,]*) tracers+=("$name") ;;
 		*:funnel*) others+=("${name/DEVICE/230c0000-funnel}") ;;
 		*:ETF*) others+=("${name/DEVICE/20010000-etf}") ;;
