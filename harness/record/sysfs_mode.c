@@ -17,8 +17,6 @@
 #include "harness/record/etm_capture.h"
 #include "harness/workload/process.h"
 
-/* ns_exlevel_vinst has a bit for each exception level that is not to be traced. */
-#define WITHOUT_EL1_AND_EL2 "0x6"
 /* `mode` with no option and the start/stop logic started, and a synchronisation point every 4 KiB. */
 #define PLAIN_MODE "0x8000000"
 #define USUAL_SYNC_PERIOD "0xc"

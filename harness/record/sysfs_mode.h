@@ -4,6 +4,9 @@
 
 #include "harness/record/trial.h"
 
+/* ns_exlevel_vinst has a bit for each exception level that is not to be traced. */
+#define WITHOUT_EL1_AND_EL2 "0x6"
+
 bool route_has_sysfs_mode(const struct route *route);
 /* What the sink's file in /dev holds, for the caller to free; or NULL and errno. `read_size` may be zero. */
 char *sysfs_read_sink(const struct device *sink, size_t read_size, size_t *size);

@@ -99,7 +99,8 @@ json_t *choice_add_rerun(struct selection *selection, const json_t *run)
 		const struct test_case *test_case = case_of(name);
 		const case_list *cases = &selection->cases;
 
-		if (selection->rerun_is_whole && test_case &&
+		/* A panic leaves its test unfinished, and nobody who reruns a folder expects another. */
+		if (selection->rerun_is_whole && test_case && test_case->phase != PHASE_PANIC &&
 		    (!cases->count || cases->items[cases->count - 1] != test_case))
 			vec_push(&selection->cases, test_case);
 	}
@@ -110,7 +111,13 @@ json_t *choice_add_rerun(struct selection *selection, const json_t *run)
 static bool check_rerun(const struct plan *plan, struct error *error)
 {
 	json_auto_t *missing = json_deep_copy(plan->selection->rerun);
+	const char *name;
+	json_t *unused;
 
+	json_object_foreach(missing, name, unused)
+		if (case_of(name) && case_of(name)->phase == PHASE_PANIC)
+			return error_set(
+				error, "--rerun: %s brings the machine down, so it runs only by name", name);
 	vec_for(test, &plan->tests)
 		json_object_del(missing, test->name);
 	vec_for(test, &plan->dropped)

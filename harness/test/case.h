@@ -45,6 +45,7 @@ enum plainness {
  * cases run in the order of their names.
  */
 enum phase {
+	PHASE_AFTER_PANIC,     /* reads what an earlier boot left, before any test can spoil it */
 	PHASE_TOPOLOGY,        /* reads the graph, and records nothing */
 	PHASE_ROUTES,          /* plain trace through every route */
 	PHASE_QUICK,           /* the rest of a default run's CoreSight tests */
@@ -61,6 +62,7 @@ enum phase {
 	PHASE_OTHER_PMUS,      /* SPE and PTT, which no CoreSight driver can spoil */
 	PHASE_BROKEN_PATHS,    /* makes allocations fail while a path is half built */
 	PHASE_RECHECK,         /* shows that the machine still traces after all of that */
+	PHASE_PANIC,           /* ends the run, and all else on the machine */
 };
 
 #define VARIANTS(...) ((const char *const[]){ __VA_ARGS__, NULL })
