@@ -11,7 +11,7 @@ setup() {
 
 passes_on() {
 	run -0 "$VBOARD" --check-drivers --kernel "$1" -o out
-	expect_equal "${lines[-1]}" "PASS: the drivers passed on all 7 boards"
+	expect_equal "${lines[-1]}" "PASS: the drivers passed on all 8 boards"
 	expect_equal "$(jq .complete out/*/results.json | sort -u)" true
 	expect_equal "$(jq -r '.results[] | select(.verdict != "skip").case' out/check-stm/results.json |
 		grep -xE 'busy|balance|leaks' | sort -u | xargs)" "balance busy leaks"
@@ -53,7 +53,7 @@ passes_on() {
 	xz -dc "$(find "$("$ROOT/fixtures/vboard/fetch" kernel-new)" -name coresight-tmc.ko.xz)" >modules/coresight-tmc.ko
 	run -1 "$VBOARD" --check-drivers --modules modules --stop-on-failure --jobs 1 -o out
 	expect_contains "$output" "cannot load /usr/lib/modules/coresight-tmc.ko"
-	expect_equal "${lines[-1]}" "FAIL: the drivers failed on 1 of 7 boards; the rest were stopped"
+	expect_equal "${lines[-1]}" "FAIL: the drivers failed on 1 of 8 boards; the rest were stopped"
 	[[ ! -e out/check-sinks ]]
 }
 

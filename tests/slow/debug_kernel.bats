@@ -26,7 +26,7 @@ fails_with() {
 
 @test "debug kernel: the drivers pass, with the known bugs that only it shows" {
 	run -0 "$VBOARD" --check-drivers --kernel debug -o out
-	expect_equal "${lines[-1]}" "PASS: the drivers passed on all 7 boards"
+	expect_equal "${lines[-1]}" "PASS: the drivers passed on all 8 boards"
 	[[ $(grep -v "TPDM" <<<"$output") != *"Not checked"* ]]
 	run jq -r '.results[].known_bugs[]?' out/check-juno/results.json
 	expect_contains "$output" half-built-path-leaks
