@@ -17,6 +17,8 @@ static const char *spool_folder(void)
 	return getenv("TMPDIR") ?: "/tmp";
 }
 
+#define SAVED_TRACE "crash_tmc_"
+
 FILE *spool_create(struct error *error)
 {
 	autofree char *path = xasprintf("%s/csroute-XXXXXX", spool_folder());
@@ -73,6 +75,28 @@ static bool has_writer(FILE *fifo)
 	return written_to && fcntl(fileno(fifo), F_SETFL, 0) == 0;
 }
 
+/* Any other device may never end, and reading a sink's own file disturbs its session. */
+static bool is_saved_trace(const char *path)
+{
+	struct stat status;
+
+	return strncmp(basename(path), SAVED_TRACE, strlen(SAVED_TRACE)) == 0 && stat(path, &status) == 0 &&
+	       S_ISCHR(status.st_mode);
+}
+
+static bool spool_device(const char *path, const char *magic, struct mapped_file *file, struct error *error)
+{
+	FILE *device = fopen(path, "re");
+
+	if (!device)
+		return error_set(error, "%s: %m", path);
+
+	bool mapped = spool_input(device, path, magic, file, error);
+
+	fclose(device);
+	return mapped;
+}
+
 bool input_map(const char *path, const char *magic, struct mapped_file *file, struct error *error)
 {
 	struct stat status;
@@ -81,6 +105,8 @@ bool input_map(const char *path, const char *magic, struct mapped_file *file, st
 		return isatty(STDIN_FILENO)
 			       ? error_set(error, "-: standard input is a terminal, and no capture")
 			       : spool_input(stdin, path, magic, file, error);
+	if (is_saved_trace(path))
+		return spool_device(path, magic, file, error);
 	if (stat(path, &status) != 0 || !S_ISFIFO(status.st_mode))
 		return file_map(path, file, error);
 

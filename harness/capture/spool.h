@@ -12,7 +12,7 @@ FILE *spool_create(struct error *error);
 bool spool_map(FILE *spool, struct mapped_file *file, struct error *error);
 
 /*
- * file_map() that also takes a pipe, and "-" for standard input. Unless `magic` is NULL, a pipe that does not
- * begin with it is read no further, so that a wrong one cannot fill the disk.
+ * file_map() that also takes a pipe, /dev/crash_tmc_*, and "-" for standard input. Unless `magic` is NULL, a
+ * pipe that does not begin with it is read no further, so that a wrong one cannot fill the disk.
  */
 bool input_map(const char *path, const char *magic, struct mapped_file *file, struct error *error);
