@@ -38,12 +38,14 @@ static void observe_removal(const struct test *test, struct evidence *evidence)
 
 /*
  * A tracer or a TRBE whose CPU is offline has to be probed when the CPU comes back. Before Linux 6.2 that
- * tracer's probe fails instead, and the machine would be left without it.
+ * tracer's probe fails instead, and the machine would be left without it. So does that of a CPU's debug
+ * unit, on every kernel.
  */
 static void offline_another_cpu(const struct test *test)
 {
-	for (int cpu = test->cpu;
-	     !kernel_is_before(6, 2) && (cpu = cpus_next(&test->topology->online, cpu)) >= 0;)
+	if (kernel_is_before(6, 2) || path_exists("/sys/module/coresight_cpu_debug"))
+		return;
+	for (int cpu = test->cpu; (cpu = cpus_next(&test->topology->online, cpu)) >= 0;)
 		if (cpu_try_offline(test->topology, cpu))
 			return;
 }
