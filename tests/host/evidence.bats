@@ -10,7 +10,7 @@ setup_file() {
 
 @test "evidence: every case has some, but those that the README names" {
 	expect_equal "$("$CSROUTE" list | awk 'NR > 1 { print $1 }' |
-		grep -vxFf <(jq -r .case "$BATS_FILE_TMPDIR"/*/evidence.json) | sort | xargs)" "failed-allocations failed-path failure kernel steps"
+		grep -vxFf <(jq -r .case "$BATS_FILE_TMPDIR"/*/evidence.json) | sort | xargs)" "failed-allocations failed-path failure kernel panic steps"
 }
 
 @test "evidence: each test passes or names a known bug, with nothing left unchecked but the data of open-path" {
@@ -28,6 +28,7 @@ setup_file() {
 		rm -rf "$copy" && cp -r "$test" "$copy"
 		jq 'if .ports then .ports[-1].during = 255
 			elif .trials.main then .trials.main.routes[0].seed += 1
+			elif .report then .pid += 1
 			elif .depth then .seed += 1
 			elif .list then .list[-1].seen = "odd"
 			elif .case | IN("script", "perf-test") then .tools[-1].status = 1

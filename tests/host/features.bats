@@ -75,3 +75,26 @@ setup_file() {
 @test "kvm: the guest's trace does not pass for the host's" {
 	expect_edit_fails kvm.cpu1.exclude-host '.variant = "exclude-guest"' guest "the guest was excluded"
 }
+
+@test "panic-trace: a dump that ends early, is too short or did not wrap as it had to fails" {
+	local full=panic-trace.20010000-etf part=panic-trace.20170000-etr
+	expect_edit_fails $full '.trials.main.workload.steps += 1' flow "ends early"
+	expect_edit_fails $part '.trials.main.workload.steps += 1' flow "ends early"
+	expect_edit_fails $full '.trials.main.capacity *= 2' panic "all 32768 bytes"
+	expect_edit_fails $full '.trials.main.flags = 0' wrap barrier
+	expect_edit_fails $full '.overfilled = false' '' "not ok"
+	expect_edit_fails $part '.list[-1].seen = "others"' panic "in small pieces"
+}
+
+@test "cpu-debug: a sample of another place, process or CPU fails" {
+	expect_edit_fails cpu-debug.cpu1 '.loop -= 8' pc "expected the loop at"
+	expect_edit_fails cpu-debug.cpu1 '.loop += 24' pc "expected the loop at"
+	expect_edit_fails cpu-debug.cpu1 '.loop = -1' pc "the loop that parks a CPU"
+	expect_edit_fails cpu-debug.cpu1 '.report[2] = "EDPCSR:  0x80010000"' pc "seen 0x80010000"
+	expect_edit_fails cpu-debug.cpu1 '.panicked = true' pc "in the driver"
+	expect_edit_fails cpu-debug.cpu0 '.panicked = false' pc "the loop that parks a CPU"
+	expect_edit_fails cpu-debug.cpu1 '.pid += 1' threads "which was pinned there"
+	expect_edit_fails cpu-debug.cpu1 '.report[4] |= sub("Non-secure"; "Secure")' threads Non-secure
+	expect_edit_fails cpu-debug.cpu1 '.report[1] |= sub("On"; "Off")' panic powered
+	expect_edit_fails cpu-debug.cpu1 '.cpu = 2' panic "no report on CPU 2"
+}

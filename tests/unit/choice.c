@@ -58,6 +58,20 @@ TEST(a_case_that_runs_only_by_name_has_to_be_spelt_out)
 		      "no test matches 'seq*'; 'csroute run --all --dry-run' lists them");
 }
 
+TEST(nothing_but_its_name_chooses_the_panic)
+{
+	autofree char *all = chosen_by("", (struct selection){ .all = true }, NULL);
+	autofree char *any = chosen_by("*", plain, NULL);
+
+	CHECK(!strstr(all, "panic,") && !strstr(all, ", panic"));
+	CHECK(!strstr(any, "panic,") && !strstr(any, ", panic"));
+	expect_choice("pani?", plain, NULL,
+		      "no test matches 'pani?'; 'csroute run --all --dry-run' lists them");
+	expect_choice("", plain, "{\"running\": \"panic\"}",
+		      "--rerun: panic brings the machine down, so it runs only by name");
+	expect_choice("panic topology", plain, NULL, "topology, panic");
+}
+
 TEST(a_word_that_picks_nothing_is_refused)
 {
 	expect_choice("rout.cpu0", plain, NULL, "no case is named 'rout'; see 'csroute list'");
