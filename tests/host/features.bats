@@ -8,7 +8,7 @@ setup_file() {
 	local case
 	# shellcheck disable=SC2016 # Markdown's
 	awk -F '`' '/^## / { exit } /^\| `/ { print $2 }' "$ROOT/docs/features.md" | while read -r case; do
-		cp -rL "$ROOT/fixtures/evidence/cases/$case".* "$BATS_FILE_TMPDIR"
+		[[ $case == panic ]] || cp -rL "$ROOT/fixtures/evidence/cases/$case".* "$BATS_FILE_TMPDIR"
 	done
 	cp -r "$ROOT"/fixtures/known-bugs/{tmc-stops-at-pause,pause-overwrites-trace,sequencer-state-not-read} "$BATS_FILE_TMPDIR"
 }
@@ -78,8 +78,8 @@ setup_file() {
 
 @test "panic-trace: a dump that ends early, is too short or did not wrap as it had to fails" {
 	local full=panic-trace.20010000-etf part=panic-trace.20170000-etr
-	expect_edit_fails $full '.trials.main.workload.steps += 1' flow "ends early"
-	expect_edit_fails $part '.trials.main.workload.steps += 1' flow "ends early"
+	expect_edit_fails $full '.trials.main.workload.bursts += 1' flow "ends early"
+	expect_edit_fails $part '.trials.main.workload.bursts += 1' flow "ends early"
 	expect_edit_fails $full '.trials.main.capacity *= 2' panic "all 32768 bytes"
 	expect_edit_fails $full '.trials.main.flags = 0' wrap barrier
 	expect_edit_fails $full '.overfilled = false' '' "not ok"
