@@ -139,13 +139,26 @@ bool fits_name_lists(const struct observation *answer, const observation_list *a
 	return rose_by_at_most(answer, name_lists(answer));
 }
 
-/* The core allocates both, so once it has been unloaded too, only their number is left to go by. */
-bool fits_sinks_and_name_lists(const struct observation *answer, const observation_list *all)
+static bool all_were_reloaded(const struct observation *answer)
 {
 	vec_for(device, &answer->key.devices)
 		if (device->module && !device->reloaded)
 			return false;
-	return rose_by_at_most(answer,
+	return true;
+}
+
+/* The core allocates sinks and lists alike, so once it has been unloaded too, only their number is left to go
+ * by. */
+bool fits_only_sinks(const struct observation *answer, const observation_list *all)
+{
+	return all_were_reloaded(answer) &&
+	       rose_by_at_most(answer, objects_of_sinks(answer, true) + stragglers(answer));
+}
+
+bool fits_sinks_and_name_lists(const struct observation *answer, const observation_list *all)
+{
+	return all_were_reloaded(answer) &&
+	       rose_by_at_most(answer,
 			       objects_of_sinks(answer, true) + name_lists(answer) + stragglers(answer));
 }
 

@@ -10,6 +10,7 @@ bool fits_lost_nodes(const struct observation *answer, const observation_list *a
 bool fits_clocks_left_on(const struct observation *answer, const observation_list *all);
 bool fits_unloaded_sinks(const struct observation *answer, const observation_list *all);
 bool fits_name_lists(const struct observation *answer, const observation_list *all);
+bool fits_only_sinks(const struct observation *answer, const observation_list *all);
 bool fits_sinks_and_name_lists(const struct observation *answer, const observation_list *all);
 bool fits_cti_links(const struct observation *answer, const observation_list *all);
 bool fits_enabled_cti(const struct observation *answer, const observation_list *all);

@@ -82,6 +82,13 @@ const struct known_bug known_bugs[] = {
 		.reports = { { REPORT_IRQ_UNSAFE_LOCK, .lock = "*(&drvdata->spinlock*, at: smb_enable+*" } },
 		.spoils = SPOILS_CHECKERS, .met_by = ACTION_SYSFS_SESSION, .met_on = KIND_SMB,
 	}, {
+		.name = "dma-debug-lock-nesting",
+		.summary = "lockdep finds that CONFIG_DMA_API_DEBUG takes a spinlock_t under an ETR's raw lock, and turns itself off",
+		.by_chance = true,
+		.found_in = { "7.3" },
+		.absent_from = { "5.10", "6.1", "6.12" },
+		.reports = { { REPORT_ATOMIC_SLEEP, .heading = "*Invalid wait context*", .lock = "*(&dma_entry_hash*" } },
+	}, {
 		.name = "tmc-stops-at-pause",
 		.summary = "the TMC driver does not start its sink again after an AUX pause",
 		.found_in = { "7.3" },
@@ -343,14 +350,15 @@ const struct known_bug known_bugs[] = {
 		.summary = "a sink that perf has named is not freed when its module is unloaded",
 		.found_in = { "5.10", "6.1", "6.12", "7.3" },
 		.answers = { { OBSERVED_LOST_MEMORY, MOMENT_AFTER_RELOAD, "coresight_register", fits_unloaded_sinks },
-			     { OBSERVED_LOST_MEMORY, MOMENT_AFTER_RELOAD, UNLOADED_CODE, fits_sinks_and_name_lists } },
+			     { OBSERVED_LOST_MEMORY, MOMENT_AFTER_RELOAD, UNLOADED_CODE, fits_only_sinks } },
 	}, {
 		.name = "unload-leaks-name-list",
 		.summary = "a module that is unloaded does not free the list that numbers its devices",
 		.found_in = { "5.10", "6.1", "6.12" },
 		.fixed_in = { "7.3" },
 		.fix = "the core keeps the lists, and coresight_release_device_list() frees them",
-		.answers = { { OBSERVED_LOST_MEMORY, MOMENT_AFTER_RELOAD, "coresight_alloc_device_name", fits_name_lists } },
+		.answers = { { OBSERVED_LOST_MEMORY, MOMENT_AFTER_RELOAD, "coresight_alloc_device_name", fits_name_lists },
+			     { OBSERVED_LOST_MEMORY, MOMENT_AFTER_RELOAD, UNLOADED_CODE, fits_sinks_and_name_lists } },
 	},
 
 	/* Qualcomm's devices */

@@ -250,6 +250,11 @@ TEST(a_report_in_the_log_is_its_bug)
 	const char *frame = " vfs_write+0x5c4/0xbac";
 
 	check_bug(unsafe_lock("(&drvdata->spinlock#2), at: smb_enable+0x68", frame), "smb-lock-unsafe");
+	check_bug(LOGGING(0, "[ BUG: Invalid wait context ]",
+			  "(&dma_entry_hash[i].lock), at: check_sync+0x74", "Call trace:", frame),
+		  "dma-debug-lock-nesting");
+	check_new_bug(LOGGING(0, "[ BUG: Invalid wait context ]", "(&drvdata->lock), at: tmc_enable+0x74",
+			      "Call trace:", frame));
 	check_bug(unsafe_lock("(&drvdata->spinlock), at: enable_show+0x60 [coresight_cti]", frame),
 		  "cti-lock-unsafe");
 	check_bug(unsafe_lock("(&drvdata->spinlock), at: cti_disable+0x74", frame), "cti-lock-unsafe");
@@ -364,7 +369,9 @@ TEST(only_the_known_objects_may_be_lost_in_a_reload)
 	check_bug(after_reload(OBSERVED_LOST_MEMORY, "coresight_register", 4, DEVICES(etf)), "unload-leaks");
 	check_bug(after_reload(OBSERVED_LOST_MEMORY, "coresight_alloc_device_name", 1, DEVICES(funnel)),
 		  "unload-leaks-name-list");
-	check_bug(after_reload(OBSERVED_LOST_MEMORY, UNLOADED_CODE, 6, DEVICES(etf, funnel)), "unload-leaks");
+	check_bug(after_reload(OBSERVED_LOST_MEMORY, UNLOADED_CODE, 5, DEVICES(etf, funnel)), "unload-leaks");
+	check_bug(after_reload(OBSERVED_LOST_MEMORY, UNLOADED_CODE, 6, DEVICES(etf, funnel)),
+		  "unload-leaks-name-list");
 	check_new_bug(after_reload(OBSERVED_LOST_MEMORY, UNLOADED_CODE, 8, DEVICES(etf, funnel)));
 	check_new_bug(after_reload(OBSERVED_LOST_MEMORY, UNLOADED_CODE, 1,
 				   DEVICES(etf, { .kind = KIND_ETM, .module = "coresight_etm4x" })));
