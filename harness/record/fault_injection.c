@@ -134,7 +134,10 @@ void fault_injection_sweep(const struct occasion *occasion,
 		if (!disarm(evidence))
 			break;
 	}
-	if (nth == 1)
+	/* An ETF's buffer of over two pages comes from the page allocator, where failslab has no say. */
+	if (nth == 1 && occasion->moment == MOMENT_AFTER_NO_BUFFER && test->sink->kind != KIND_ETR)
+		evidence_not_applicable(evidence, "a start into this sink allocates nothing from the slab");
+	else if (nth == 1)
 		evidence_error(evidence, "the kernel made no allocation fail");
 	if (nth > MOST_ALLOCATIONS)
 		evidence_error(evidence, "a start makes more than %d allocations", MOST_ALLOCATIONS);

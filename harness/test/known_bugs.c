@@ -393,6 +393,13 @@ const struct known_bug known_bugs[] = {
 		.reports = { { REPORT_BAD_SHIFT, "*log2.h*", .call_trace = { "stm_generic_packet" } } },
 		.met_by = ACTION_STM_MESSAGES,
 	}, {
+		.name = "ptt-lock-nesting",
+		.summary = "lockdep finds that a PTT takes a spinlock_t under perf's raw locks, and turns itself off",
+		.by_chance = true,
+		.found_in = { "7.3" },
+		.absent_from = { "5.10" },
+		.reports = { { REPORT_ATOMIC_SLEEP, .heading = "*Invalid wait context*", .lock = "*(&hisi_ptt->pmu_lock*" } },
+	}, {
 		.name = "ptt-keeps-refused-filter",
 		.summary = "a PTT event that is refused changes the kind of filter of the event that is open",
 		.found_in = { "6.1", "6.12", "7.3" },

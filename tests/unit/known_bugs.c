@@ -253,6 +253,9 @@ TEST(a_report_in_the_log_is_its_bug)
 	check_bug(LOGGING(0, "[ BUG: Invalid wait context ]",
 			  "(&dma_entry_hash[i].lock), at: check_sync+0x74", "Call trace:", frame),
 		  "dma-debug-lock-nesting");
+	check_bug(LOGGING(0, "[ BUG: Invalid wait context ]",
+			  "(&hisi_ptt->pmu_lock), at: hisi_ptt_pmu_start+0x34", "Call trace:", frame),
+		  "ptt-lock-nesting");
 	check_new_bug(LOGGING(0, "[ BUG: Invalid wait context ]", "(&drvdata->lock), at: tmc_enable+0x74",
 			      "Call trace:", frame));
 	check_bug(unsafe_lock("(&drvdata->spinlock), at: enable_show+0x60 [coresight_cti]", frame),
