@@ -50,7 +50,8 @@ passes_on() {
 
 @test "check-drivers: a module that does not load fails, and --stop-on-failure boots no further board" {
 	mkdir modules
-	xz -dc "$(find "$("$ROOT/fixtures/vboard/fetch" kernel-new)" -name coresight-tmc.ko.xz)" >modules/coresight-tmc.ko
+	xz -dc "$(find "$("$ROOT/fixtures/vboard/fetch" kernel-lts)" -name coresight-tmc.ko.xz)" >modules/coresight-tmc.ko
+	aarch64-linux-gnu-objcopy --redefine-sym coresight_register=no_such_function modules/coresight-tmc.ko
 	run -1 "$VBOARD" --check-drivers --modules modules --stop-on-failure --jobs 1 -o out
 	expect_contains "$output" "cannot load /usr/lib/modules/coresight-tmc.ko"
 	expect_equal "${lines[-1]}" "FAIL: the drivers failed on 1 of 8 boards; the rest were stopped"
