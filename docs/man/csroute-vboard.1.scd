@@ -18,9 +18,10 @@ csroute-vboard - run Linux's trace drivers on a virtual Arm board
 
 csroute-vboard boots an unmodified arm64 kernel under QEMU, on a model of
 CoreSight and SPE hardware built from a device tree, and runs _COMMAND_ there as
-root. With no command it runs *csroute run*.
+root. With no command it runs *csroute run*, and passes on that command's cases
+and options, such as *--strict*, *--expect* and *--bisect*.
 
-With *--check-drivers* it boots several small boards, runs every case on each,
+With *--check-drivers* it boots eight small boards, runs the cases on them,
 and ends with one verdict on the drivers. With *--tree* or *--patch* it first
 builds the drivers, and the verdict is relative to the commit before the
 patches. _DIR_ gets a folder for each boot, the verdict in _summary.txt_ and
@@ -45,9 +46,9 @@ The command's own, except:
 
 *1*
 	The guest hung or panicked during the command, or a driver broke one of the
-	hardware's rules. The output folder then has a _breaches.json_. It is also
-	the status if the command passed, and one of its files had to take another
-	name because the output folder had that one already.
+	hardware's rules, which _breaches.json_ then lists. It is also the status if
+	the command passed, but one of its files had to be renamed because the
+	output folder already had that name.
 
 *2*
 	Bad usage or unreadable input.
