@@ -448,8 +448,8 @@ static const struct command command = {
 	.purpose = "Record through every route and check the trace",
 	.usage = "[CASE | TEST | PATTERN]... [OPTION]...",
 	.options =
-		"  --all             also the slow cases and those that change sysfs, but not races and "
-		"sequences\n"
+		"  --all             also the slow cases and those that change sysfs, but none that runs "
+		"only by name\n"
 		"  --steps FILE      take the steps in this file, such as the steps.txt of a failed race\n"
 		"  --cpu LIST        only these CPUs, as in 0-3,8\n"
 		"  --sink DEVICE     only this sink, by name or id; may be repeated\n"

@@ -25,7 +25,7 @@ passes_on() {
 
 @test "check-drivers: the drivers of new pass, in one boot of each board" {
 	passes_on new
-	expect_equal "$(find out -name results.json | wc -l)" 6
+	expect_equal "$(find out -name results.json | wc -l)" 8
 }
 
 @test "check-drivers: a breach whose fix is undone fails by name, unless --expect declares the bug" {

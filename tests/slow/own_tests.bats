@@ -36,9 +36,12 @@ build_edited() {
 }
 
 @test "perf: a patch to cs-etm.c that drops one branch sample in 500 fails" {
-	local perf
-	perf=$(build_edited 's/^\t\tif (generate_sample) {/\t\tstatic int count;\n\n\t\tif (generate_sample \&\& ++count % 500) {/')
-	run -1 "$INSTALLED" --check-drivers --kernel new --board check-juno --perf-build "$perf" perf-tool.cpu0.20010000-etf -o out
+	local tree tip
+	tree=$(kernel_tree)
+	tip=$(commit_edit "$tree" base drop tools/perf/util/cs-etm.c \
+		's/^\t\tif (generate_sample) {/\t\tstatic int count;\n\n\t\tif (generate_sample \&\& ++count % 500) {/')
+	run -1 "$INSTALLED" --check-drivers --tree "$tree" --range "base..$tip" --board check-juno perf-tool.cpu0.20010000-etf -o out
+	expect_equal "$(jq -r .verdict out/commits/base/summary.json)" pass
 	expect_contains "$output" "test perf-tool.cpu0.20010000-etf, fail at stage perf: perf script: "
 }
 
