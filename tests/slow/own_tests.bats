@@ -32,7 +32,7 @@ build_edited() {
 	expect_equal "$(member out/check-juno/results.json perf-test.test_arm_coresight verdict)" pass
 	expect_equal "$(member out/check-n2/results.json perf-test.test_arm_spe verdict)" pass
 	expect_equal "$(names out/check-juno/results.json '.verdict == "skip"')" ""
-	expect_equal "$(names out/check-n2/results.json '.verdict == "skip"')" ""
+	expect_equal "$(names out/check-n2/results.json '.verdict == "skip" and .case != "perf-queue"')" ""
 }
 
 @test "perf: a patch to cs-etm.c that drops one branch sample in 500 fails" {

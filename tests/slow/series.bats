@@ -50,5 +50,6 @@ words_for() {
 	local tip
 	tip=$(commit_edit "$TREE" base unlocked $DRIVERS/coresight-etm4x-sysfs.c '/^static ssize_t mode_store/,/^}/ { /raw_spin_lock(/d }')
 	run -1 "$INSTALLED" --check-drivers --tree "$TREE" --range "base..$tip" --board check-v1 tracer-files --stop-on-failure -o out
-	expect_contains "$output" "fail at stage kernel-log"
+	expect_contains "$output" "test tracer-files.cpu0, "
+	expect_contains "$(<out/check-v1.log)" "bad unlock balance"
 }
