@@ -174,10 +174,11 @@ json_t *check_summary_merge(const struct shards *checks, const json_t *gaps)
 
 	const json_t *totals = json_object_get(merged, "totals");
 
-	if (member_number(totals, "failed_on_base", 0) && !member_number(totals, "passed", 0) &&
-	    !member_number(totals, "known_bugs", 0))
-		json_array_append_new(all_gaps,
-				      json_string("no test passed, and the base fails in the same way"));
+	if (!failed && !member_number(totals, "passed", 0) && !member_number(totals, "known_bugs", 0))
+		json_array_append_new(
+			all_gaps, json_string(member_number(totals, "failed_on_base", 0)
+						      ? "no test passed, and the base fails in the same way"
+						      : "every test skipped"));
 	json_array_extend(all_gaps, (json_t *)gaps);
 	result_set_verdict(merged, failed                      ? VERDICT_FAIL
 				   : json_array_size(all_gaps) ? VERDICT_ERROR

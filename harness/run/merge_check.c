@@ -88,8 +88,6 @@ static bool save_board(struct merger *merger, const struct board *board)
 	if (!run_is_complete(run))
 		json_array_append_new(merger->gaps,
 				      json_sprintf("%s did not run all its tests", board->name));
-	else if (run_status(run) == STATUS_SKIPPED)
-		json_array_append_new(merger->gaps, json_sprintf("every test skipped on %s", board->name));
 	return folder_create(folder, merger->error) &&
 	       (!run || merged_run_save(&board->runs, run, folder, merger->error)) &&
 	       (!json_array_size(board->breaches) ||

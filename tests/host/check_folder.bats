@@ -124,6 +124,13 @@ check_shard() {
 	expect_contains "$output" "one is a run and the other a driver check"
 }
 
+@test "merge: a check in which every test skipped has no verdict" {
+	check_shard 1 '.totals = {skipped: 4}'
+	check_shard 2 '.totals = {skipped: 4}'
+	run -125 "$CSROUTE" merge 1 2 -o merged
+	expect_contains "$output" "Incomplete: every test skipped"
+}
+
 @test "merge: each worker of a check may build the drivers, but all have one csroute" {
 	check_shard 1 '.shard.from_source = true'
 	check_shard 2 '.shard.from_source = true'

@@ -104,3 +104,19 @@ TEST(a_check_that_has_only_the_failures_of_its_base_is_no_pass)
 	CHECK(output_open(&check.output, unit_scratch(), &error));
 	CHECK_EQUAL(summarise(&check, &(struct addition){ 0 }), STATUS_UNTESTABLE);
 }
+
+TEST(a_board_may_skip_every_named_case_but_a_check_needs_a_test_that_passes)
+{
+	struct check check = { .options = &(struct options){ 0 },
+			       .findings = json_pack("{s:{s:b}}", "check-n2", "finished", true) };
+	struct review review = review_of(NULL, RUN("{'name': 'stm', 'verdict': 'skip'}"), STATUS_SKIPPED);
+
+	CHECK_EQUAL(review.failures.count, 0);
+	vec_push(&check.boards, (struct check_board){ .name = "check-n2" });
+	vec_push(&check.boots,
+		 (struct check_boot){
+			 .name = "check-n2", .board = check.boards.items, .log = "log", .review = review });
+	CHECK(output_open(&check.output, ".", &error));
+	CHECK_EQUAL(summarise(&check, &(struct addition){ 0 }), STATUS_UNTESTABLE);
+	CHECK_CONTAINS(attribute_text(SUMMARY_FILE), "no verdict, since every test skipped");
+}

@@ -28,6 +28,12 @@ passes_on() {
 	expect_equal "$(find out -name results.json | wc -l)" 8
 }
 
+@test "check-drivers: a case that is named does not fail the boards that lack its hardware" {
+	run -0 "$VBOARD" --check-drivers --kernel new -o out brbe ctcu cti cti-inputs open-path remote-switch stm stm-users \
+		tpda-settings tpdm tpdm-settings tpdm-sharing
+	expect_equal "$(jq -r '.results[] | select(.verdict != "skip").case' out/*/results.json | sort -u | wc -l)" 12
+}
+
 @test "check-drivers: a breach whose fix is undone fails by name, unless --expect declares the bug" {
 	local build=("$ROOT/fixtures/vboard/driver-check/build-modules" drivers new)
 	local piece=(--check-drivers --kernel new --modules drivers --board check-v1 idle)
