@@ -46,9 +46,9 @@ setup() {
 }
 
 @test "hosts: the decoder's tests pass with Debian 13's OpenCSD" {
-	"$ROOT/build/opencsd-13/unit" decode
-	CSROUTE_UNDER_TEST=$ROOT/build/opencsd-13/csroute bats "$ROOT"/tests/host/{decode,decode_saved,encodings,evidence}.bats
 	cd "$ROOT"
+	build/opencsd-13/unit decode
+	CSROUTE_UNDER_TEST=$ROOT/build/opencsd-13/csroute bats "$ROOT"/tests/host/{decode,decode_saved,encodings,evidence}.bats
 	tests/captures/judge-encodings build/opencsd-13/csroute 1 300
 }
 
