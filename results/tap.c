@@ -138,7 +138,10 @@ static void put_routes(FILE *out, const json_t *run, const json_t *results)
 	json_t *result;
 
 	json_array_foreach(results, i, result) {
-		if (strcmp(member_text(result, "case"), run_route_case(run)) != 0)
+		/* On a board without a tracer, the case's one skip stands for no route. */
+		if (strcmp(member_text(result, "case"), run_route_case(run)) != 0 ||
+		    (result_verdict(result) == VERDICT_SKIP &&
+		     result_skip_kind(result) == SKIP_NOT_APPLICABLE))
 			continue;
 		routes++;
 		passed += result_verdict(result) == VERDICT_PASS;

@@ -5,11 +5,12 @@
 load ../common
 load ../board
 
-# is_green NAME SOURCES: so many sources have a route that passed, and no part is untested.
+# is_green NAME SOURCES: so many sources have a route that passed, and no part is untested. With no --expect file,
+# only a known bug makes a part "declared".
 is_green() {
 	boot "$1" --board "$(debian_tree new "$1")" --kernel new --all --strict --timeout 1800
 	recall "$1"
-	expect_equal "$status $(jq -c '[.account[].status] - ["passed", "no-case"]' "$files/results.json")" "0 []"
+	expect_equal "$status $(jq -c '[.account[].status] - ["passed", "no-case", "declared"]' "$files/results.json")" "0 []"
 	expect_equal "$(jq '[.account[] | select(.status == "passed" and (.kind | IN("route", "stm", "tpdm", "path"))).name
 		| sub("\\..*"; "")] | unique | length' "$files/results.json")" "$2"
 }
@@ -20,6 +21,7 @@ is_green() {
 
 @test "qualcomm: x1e80100-crd, which has no tracer, passes --all --strict with its 25 sources" {
 	is_green x1e80100-crd 25
+	[[ $output != *'# Routes: '* ]]
 }
 
 @test "qualcomm: sm8650-qrd passes --all --strict with its 8 sources" {
