@@ -10,9 +10,10 @@ def ran: .verdict | IN("pass", "xfail", "fail");
 	| select(.sink == $result.sink and $by_name[.source].id == $result.source and (.recordable or $result.case == "open-path"));
 def crossed: route | $by_name[.source, .via[], .sink];
 
-# Recording into an ETR tests its CATU. A path that only opens tests nothing but its two ends.
+# Recording into an ETR tests its CATU. A path that only opens tests its two ends, and the funnels
+# whose ports it reads back.
 ([.results[] | select(ran) | $by_id[.source // ""],
-	if .case == "open-path" then $by_name[.sink] else crossed end,
+	if .case == "open-path" then $by_name[.sink], (crossed | select(.id | test(".-funnel$"))) else crossed end,
 	(.sink as $sink | $live.links[] | select(.from == $sink) | $by_name[.to] | select(.kind == "catu"))
 	| .firmware_node // empty] | INDEX(.)) as $tested
 | [$tree[0].findings[] | select(.severity == "error")] as $errors
@@ -22,7 +23,8 @@ def crossed: route | $by_name[.source, .via[], .sink];
 | [$failures[] | select(.case != "topology" and (any(crossed; $defective[.firmware_node]) | not))] as $unexplained
 | ([.results[] | select(.case == "route" and .verdict == "pass")] | length) as $routes
 | ([.results[] | select(.verdict == "pass")] | length) as $passed
-| ([$tree[0].devices[] | select($tested[.firmware_node])] | length),
+| ([($tree[0].devices[] | select($tested[.firmware_node])), (select(any(.results[]; .case == "spe" and ran)) | $live.spe[])]
+	| length),
 	if (.complete | not) or $unexplained[0] or ($failures[0] and ($errors[0] | not))
 		or $routes != ([$tree[0].routes[] | select(.recordable)] | length) then
 		"FAILED: \($passed) tests pass, and \($failures | length) do not"
