@@ -181,11 +181,17 @@ static void judge(const struct evidence *evidence, struct outcome *outcome)
 		judge_filter(evidence, &filters[i], outcome);
 }
 
+static unsigned more_actions(const struct test *test)
+{
+	return brbe_came_late(test->cpu) ? ACTION_LATE_BRANCH_STACK : 0;
+}
+
 static const struct test_case brbe = {
 	.name = "brbe",
 	.purpose = "a sample's branch stack holds the last branches that ran, under each filter",
 	.phase = PHASE_OTHER_PMUS,
 	.over = &each_brbe_cpu,
+	.more_actions = more_actions,
 	.lacking = "no BRBE",
 	.skips_only_by_name = true,
 	.facts = &facts_table,

@@ -67,7 +67,7 @@ static char *describe(struct encounter encounter, bool needs_own_boot)
 	const char *bug = encounter.bug->name,
 		   *victim = encounter.device ? encounter.device->id : "its route";
 
-	if (encounter.panics)
+	if (encounter.panics || encounter.bug->spoils == SPOILS_MACHINE)
 		return xasprintf("the known bug %s would make this kernel panic", bug);
 	if (needs_own_boot)
 		return xasprintf("it needs a boot of its own, since the known bug %s breaks %s", bug, victim);
@@ -94,7 +94,7 @@ void plan_around_spoilers(test_list *tests, const struct spoiler_rules *rules, n
 		struct encounter encounter = worst_encounter(&tests->items[i], rules);
 		enum spoilage spoils = spoilage_of(encounter.bug, rules);
 
-		if (encounter.panics || (spoils == SPOILS_ROUTE && !rules->may_spoil)) {
+		if (encounter.panics || (spoils >= SPOILS_ROUTE && !rules->may_spoil)) {
 			hold_back(&tests->items[i], encounter, false, reasons);
 		} else if (spoils == SPOILS_ROUTE && breaks_a_route) {
 			hold_back(&tests->items[i], encounter, true, reasons);

@@ -7,7 +7,7 @@
 
 const char *const spoilage_names[] = {
 	[SPOILS_NOTHING] = "nothing", [SPOILS_CHECKERS] = "checkers", [SPOILS_UNLOADING] = "unloading",
-	[SPOILS_HELPER] = "helper",   [SPOILS_ROUTE] = "route",
+	[SPOILS_HELPER] = "helper",   [SPOILS_ROUTE] = "route",       [SPOILS_MACHINE] = "machine",
 };
 
 const struct known_bug *known_bug_find(const char *name)

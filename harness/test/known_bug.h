@@ -68,6 +68,7 @@ enum spoilage {
 	SPOILS_UNLOADING, /* modules stay pinned */
 	SPOILS_HELPER,    /* a helper stays enabled; its routes still trace */
 	SPOILS_ROUTE,     /* no route through the device traces until the next boot */
+	SPOILS_MACHINE,   /* the kernel panics */
 };
 
 extern const char *const spoilage_names[];

@@ -406,6 +406,13 @@ const struct known_bug known_bugs[] = {
 		.absent_from = { "5.10" },
 		.symptom = { { SYMPTOM_EMPTY_AFTER_REFUSAL } },
 	}, {
+		.name = "brbe-late-cpu-oopses",
+		.summary = "under ACPI, a CPU that comes online after the boot has no buffer for its branch stacks",
+		.found_in = { "7.3" },
+		.absent_from = { "5.10", "6.1", "6.12" },
+		.findings = { { "acpi", "rule run-to-the-end, test brbe.cpu[1-9]*, in brbe_read_filtered_entries+*" } },
+		.spoils = SPOILS_MACHINE, .met_by = ACTION_LATE_BRANCH_STACK,
+	}, {
 		.name = "perf-full-queue",
 		.summary = "perf drops the last samples of a fragment when its packet queue fills",
 		.program = PROGRAM_PERF,

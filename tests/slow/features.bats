@@ -11,7 +11,9 @@ setup_file() {
 		for test in run/*/; do
 			(cd $test && grep -m1 'perf record' repeat.txt | sh >again.log 2>&1)
 		done
-		perf record -o spe.data -e arm_spe_0/ts_enable=1,pa_enable=1,event_filter=0x8,load_filter=1/u -c 1024 -- taskset -c 1 ls -lR /bin
+		# perf's captures name the workload by its path in the guest.
+		for test in run/*/; do mkdir -p $test/out/$test && cp $test/workload $test/out/$test; done
+		perf record -o spe.data -e arm_spe_0/ts_enable=1,pa_enable=1,event_filter=0x8,load_filter=1/u -c 1024 -- taskset -c 1 ls -lR /usr
 		perf script -i spe.data --itrace=M -F addr,phys_addr >spe.txt
 	END
 }
@@ -40,12 +42,18 @@ expect_near() {
 		"$CSROUTE" decode $file.data --symfs . --itrace i1 --format samples -F ip >$file.txt
 	done
 	(($(wc -l <perf.txt) > 1000))
-	cmp {perf,again}.txt
+	# Under perf the workload is a program of its own, which ends with the four instructions of its exit.
+	cmp perf.txt <(head -n -4 again.txt)
+}
+
+# The tracer also gives one at each synchronisation and exception, and perf's recording has more of those.
+periodic_timestamps() {
+	packets "$1" | grep -E 'I_(TIMESTAMP|ASYNC|TRACE_ON|EXCEPT) ' | awk '/I_TIMESTAMP/ && last ~ /I_TIMESTAMP/; { last = $0 }' | wc -l
 }
 
 @test "features: perf's timestamp level gives as many timestamps as that of timestamp-levels" {
 	cd "$files"/run/timestamp-levels.*
-	expect_near "$(packets again.data | grep -c I_TIMESTAMP)" "$(packets perf.data | grep -c I_TIMESTAMP)"
+	expect_near "$(periodic_timestamps again.data)" "$(periodic_timestamps perf.data)"
 }
 
 @test "features: perf's cc_threshold of 1,000 gives no smaller cycle count" {
@@ -71,7 +79,7 @@ expect_near() {
 		cat /proc/sys/kernel/perf_event_max_sample_rate >rate-before
 		csroute run brbe -o /out
 		cat /proc/sys/kernel/perf_event_max_sample_rate >rate-after
-		perf record -o calls.data -j any_call,u,save_type -e instructions:u -c 10007 -- ls -lR /bin
+		perf record -o calls.data -j any_call,u,save_type -e cycles:u -c 1000003 -- ls -lR /usr
 		perf script -i calls.data -F brstack >calls.txt
 	END
 	expect_equal "$(cd "$BATS_FILE_TMPDIR" && jq -r '.results[] | select(.verdict != "skip") | "\(.case) \(.verdict | sub("xfail"; "pass"))"' {juno,stm,v1}/results.json | sort -u | xargs)" \
@@ -82,11 +90,20 @@ expect_near() {
 
 @test "features: record takes terms that lie in config3 and config4" {
 	boot_script terms --board check-n2 --kernel new <<-'END'
-		step record csroute record --spe --terms inv_event_filter=0x8,inv_data_src_filter=0x2 -o spe.data -- ls -lR /bin
+		step record csroute record --spe --terms inv_event_filter=0x8,inv_data_src_filter=0x2 -o spe.data -- ls -lR /usr
 	END
 	recall terms/record
 	expect_equal "$status" 0
 	run -0 "$CSROUTE" decode "$files/spe.data"
 	expect_contains "$output" RETIRED
 	[[ $output != *L1D-REFILL* ]]
+}
+
+@test "features: brbe skips a CPU on which the kernel would panic, and the replay shows that it would" {
+	boot late --board check-v1 --acpi --kernel new brbe
+	recall late
+	expect_equal "$status $(jq -r '[.results[].verdict] | join(" ")' "$files/results.json")" "0 pass skip"
+	expect_contains "$output" "brbe.cpu1 # SKIP the known bug brbe-late-cpu-oopses would make this kernel panic"
+	run -1 "$VBOARD" --replay "$ROOT/fixtures/vboard/replays/brbe-late-cpu-oopses.txt" --kernel new -o "$BATS_TEST_TMPDIR/out"
+	expect_contains "$output" "this is the known bug brbe-late-cpu-oopses"
 }

@@ -40,6 +40,16 @@ unsigned brbe_depth(int cpu)
 	return find_buffers(&(struct cpus){ 0 }, cpu);
 }
 
+bool brbe_came_late(int cpu)
+{
+	static const char parameter[] = "maxcpus=";
+	autofree char *command_line = attribute_text("/proc/cmdline");
+	const char *limit = strstr(command_line ?: "", parameter);
+
+	return limit && path_exists("/sys/firmware/acpi") && cpu > 0 &&
+	       cpu >= strtol(limit + strlen(parameter), NULL, 0);
+}
+
 static void list_cpus(const struct scope *scope, test_list *tests)
 {
 	struct cpus cpus = { 0 };

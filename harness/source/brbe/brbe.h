@@ -9,3 +9,5 @@ extern const struct subject each_brbe_cpu;
 
 /* How many records that CPU's buffer holds; zero if the kernel knows of none. */
 unsigned brbe_depth(int cpu);
+/* Whether maxcpus= kept that CPU offline while ACPI's driver probed the PMU. */
+bool brbe_came_late(int cpu);
