@@ -13,11 +13,10 @@ ROOT=$(cd "$(dirname "$0")/../.." && pwd)
 source "$ROOT/tests/paths/timing.bash"
 # shellcheck source=../kernel_tree.bash
 source "$ROOT/tests/kernel_tree.bash"
+# shellcheck source=yardstick.bash
+source "$ROOT/tests/bench/yardstick.bash"
 
-YARDSTICK=5c5e6f2
-OLD=$ROOT/build/$YARDSTICK
 VBOARD=$ROOT/build/host/csroute-vboard
-FETCH=$ROOT/fixtures/vboard/fetch
 DRIVER=drivers/hwtracing/coresight/coresight-tmc-etf.c
 BATS_FILE_TMPDIR=$scratch
 
@@ -30,28 +29,6 @@ SAME_TESTS=(
 	small-aux snapshot spe spe-sharing stm stop-order sysfs-mode sysfs-options sysfs-read sysfs-settings sysfs-sharing
 	system-wide threads timestamps topology tracer-files unreachable wrap
 )
-
-die() {
-	echo "check.sh: $*" >&2
-	exit 2
-}
-
-# It is given our QEMU and kernel, which Debian may have replaced since we fetched them.
-prepare() {
-	local part
-	if [[ ! -d $OLD ]]; then
-		mkdir -p "$OLD.part"
-		git -C "$ROOT" archive "$YARDSTICK" | tar -x -C "$OLD.part" || die "this needs the history of $YARDSTICK"
-		mv -T "$OLD.part" "$OLD"
-	fi
-	mkdir -p "$OLD/cache"
-	for part in acpica arm64-sysroot busybox kernel-lts qemu qemu-header; do
-		ln -sfnT "$("$FETCH" $part)" "$OLD/cache/$part"
-	done
-	mkdir -p "$OLD/cache/drivers-lts"
-	ln -sfnT "$("$FETCH" drivers-lts)" "$OLD/cache/drivers-lts/$(basename "$OLD"/cache/kernel-lts/usr/lib/modules/*)"
-	CSROUTE_CACHE=$OLD/cache MAKEFLAGS='' make -s -C "$OLD" -j"$(nproc)" vboard >/dev/null
-}
 
 # check_seconds NAME LAUNCHER ARGUMENT...: a check that does not pass ends the run, since its time says nothing.
 check_seconds() {
@@ -126,7 +103,7 @@ time_cheap_checkers() {
 for part; do
 	[[ $part == @(clean|failure|patch|cheap|prepare) ]] || die "there is no part '$part'"
 done
-prepare
+build_yardstick
 [[ $* != prepare ]] || exit 0
 yardstick=${YARDSTICK_SECONDS:-$(CSROUTE_CACHE=$OLD/cache check_seconds old "$OLD/build/host/csroute-vboard")}
 echo "the clean check of $YARDSTICK: $yardstick s"
