@@ -12,6 +12,7 @@
 #define TEXT_LIMIT (64 << 20)
 /* KASAN sets this bit of /proc/sys/kernel/tainted with each report. */
 #define TAINT_BAD_PAGE (1 << 5)
+#define TAINT_DIE (1 << 7)
 
 static char *read_text(const char *path)
 {
@@ -35,12 +36,22 @@ static bool lockdep_is_off(void)
 	return line && strtol(strchr(line, ':') + 1, NULL, 10) == 0;
 }
 
-static bool kasan_has_had_its_say(void)
+static bool is_tainted(unsigned bit)
 {
 	uint64_t taints = 0;
 
 	attribute_number(&taints, "/proc/sys/kernel/tainted");
-	return taints & TAINT_BAD_PAGE && !file_has("/proc/cmdline", "kasan_multi_shot") &&
+	return taints & bit;
+}
+
+bool kernel_has_oopsed(void)
+{
+	return is_tainted(TAINT_DIE);
+}
+
+static bool kasan_has_had_its_say(void)
+{
+	return is_tainted(TAINT_BAD_PAGE) && !file_has("/proc/cmdline", "kasan_multi_shot") &&
 	       file_has("/proc/kallsyms", " kasan_report\n");
 }
 

@@ -4,6 +4,8 @@
 
 #include "harness/test/evidence.h"
 
+/* At any time since the boot. */
+bool kernel_has_oopsed(void);
 /* Adds the stage of each checker that this kernel has, and that has stopped reporting. */
 void checkers_list_quiet(name_list *stages);
 /* Lets each WARN_ONCE() fire again. It takes root and debugfs, and does nothing without them. */

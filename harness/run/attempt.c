@@ -27,6 +27,7 @@
 #define SETTLING_MILLISECONDS 20
 /* A test of the user's own is stopped by its case, which then needs time to hand over the output. */
 #define HANDING_OVER_SECONDS 10
+#define STUCK_SECONDS 20
 
 /* The worker is a fork of the runner, so it can follow these pointers. */
 struct job {
@@ -155,9 +156,31 @@ static void be_the_worker(void *context)
 	while (job->stays && handover_await_job(job->handover, job, sizeof(*job)));
 }
 
+/* If this process never ends, it must not keep a reader of our output waiting. */
+static void try_restoring(void *context)
+{
+	struct error left_to_the_runner;
+
+	close(STDOUT_FILENO);
+	close(STDERR_FILENO);
+	machine_leave_lock_to_parent();
+	undo_all(&left_to_the_runner);
+}
+
+/* A task that oopses in a driver keeps that driver's locks, and the wait for them cannot be interrupted. */
+static bool drivers_are_stuck(void)
+{
+	return geteuid() == 0 && kernel_has_oopsed() &&
+	       isolate(&(struct isolation){ try_restoring, .deadline = deadline_in(STUCK_SECONDS) }).ending ==
+		       ENDED_BY_TIMEOUT;
+}
+
 /* What could not be put back, for the caller to free; or NULL. */
 static char *restore_machine(struct run_state *state, const struct test *test)
 {
+	if ((state->drivers_are_stuck = state->drivers_are_stuck || drivers_are_stuck()))
+		return xstrdup(DRIVERS_STUCK);
+
 	struct error error;
 	bool restored =
 		(geteuid() != 0 || undo_all(&error)) &&

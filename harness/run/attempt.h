@@ -10,6 +10,8 @@
 #include "harness/run/kernel_log.h"
 #include "harness/test/case.h"
 
+#define DRIVERS_STUCK "the kernel has oopsed, and the drivers no longer answer; reboot the machine"
+
 /* What lasts from one attempt to the next, through a whole run. */
 struct run_state {
 	uint64_t seed;
@@ -18,6 +20,7 @@ struct run_state {
 	long long quiet_from; /* when the kernel will have had its say on the last recording */
 	struct error
 		not_undone; /* the last change that would not come back; later tests are not blamed for it */
+	bool drivers_are_stuck; /* whoever writes to them would wait for ever */
 };
 
 struct attempt {

@@ -188,7 +188,9 @@ static bool note_interruption(struct runner *runner, const char *test)
 /* The same write that saves a result names what runs next, which mostly spares announce() its own. */
 static bool save(struct runner *runner, json_t *result)
 {
-	const char *next = runner->stopped_at_failure ? NULL : name_at(runner->plan, runner->finished);
+	const char *next = runner->stopped_at_failure || runner->state.drivers_are_stuck
+				   ? NULL
+				   : name_at(runner->plan, runner->finished);
 	json_auto_t *running = rounds_is_recording(runner->rounds) ? json_incref(runner->announced)
 			       : next                              ? json_pack("[o]", json_text(next))
 								   : NULL;
@@ -219,6 +221,9 @@ static bool run_tests(struct runner *runner)
 			return false;
 		if (isolate_interruption())
 			return note_interruption(runner, name_at(plan, i));
+		if (runner->state.drivers_are_stuck)
+			return error_set(&runner->error, "stopped after %s: " DRIVERS_STUCK,
+					 name_at(plan, i));
 		if (runner->stopped_at_failure)
 			return error_set(&runner->error, "stopped at the first failure, %s",
 					 name_at(plan, i));
@@ -386,7 +391,7 @@ enum status run_plan(const struct plan *plan, const struct run_options *options)
 
 	rounds_close(runner.rounds);
 
-	bool restored = give_back_machine(&runner);
+	bool restored = !runner.state.drivers_are_stuck && give_back_machine(&runner);
 	bool finished = conclude(&runner, ran_all && restored);
 	const json_t *run = journal_run(runner.journal);
 	enum status status = options->bisect ? run_bisect_status(run)

@@ -78,3 +78,13 @@ passes_on() {
 	run -1 "$VBOARD" "${piece[@]}" -o debians
 	expect_contains "$output" "a skip that --expect does not declare"
 }
+
+@test "check-drivers: an oops that leaves the drivers' lock held fails its test, and ends the run" {
+	local build=("$ROOT/fixtures/vboard/driver-check/build-modules" drivers new)
+	"${build[@]}"
+	sed -i '/coresight_set_mode(csdev, CS_MODE_DISABLED);/d' drivers/coresight-dummy.c
+	"${build[@]}"
+	run -1 "$VBOARD" --check-drivers --kernel new --modules drivers --board check-qualcomm open-path --timeout 120 -o out
+	expect_contains "$(<out/check-qualcomm.log)" "Bail out! stopped after open-path.fixed-id.10048000-etr: the kernel has oopsed"
+	expect_equal "$(jq '.results[-1] | [.stage, .also_failed[]] | any(. == "oops")' out/check-qualcomm/results.json)" true
+}
