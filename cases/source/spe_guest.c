@@ -10,6 +10,8 @@
 /* In all, enough for a hundred samples of the guest, and for some of KVM. */
 #define STEPS 128
 #define BURSTS 16
+/* The guest runs at EL1, where the decoder takes any address for the kernel's and fills in its top byte. */
+#define SAMPLED_ADDRESS_BITS (UINT64_MAX >> 8)
 
 static void sample_while_guest_runs(const struct test *test, struct guest *guest, struct evidence *evidence)
 {
@@ -66,11 +68,11 @@ static bool has_only_the_host(const struct spe_samples *samples, struct outcome 
 	size_t of_guest = 0;
 
 	vec_for(record, &samples->records)
-		of_guest += is_workload_address(record->pc);
+		of_guest += is_workload_address(record->pc & SAMPLED_ADDRESS_BITS);
 	if (of_guest)
-		return outcome_fail(outcome, STAGE_GUEST, "%zu of %zu samples are of the guest", of_guest,
-				    samples->records.count);
-	return samples->records.count ||
+		outcome_saw(outcome, (struct symptom){ .kind = SYMPTOM_GUEST_SAMPLED }, STAGE_GUEST,
+			    "%zu of %zu samples are of the guest", of_guest, samples->records.count);
+	return samples->records.count > of_guest ||
 	       outcome_fail(outcome, STAGE_DATA, "no sample of the host arrived while it ran a guest");
 }
 

@@ -406,6 +406,13 @@ const struct known_bug known_bugs[] = {
 		.absent_from = { "5.10" },
 		.symptom = { { SYMPTOM_EMPTY_AFTER_REFUSAL } },
 	}, {
+		.name = "spe-samples-guest",
+		.summary = "KVM never clears PMSCR_EL1, so the host's SPE may sample a guest",
+		.found_in = { "6.12" },
+		.fixed_in = { "7.3" },
+		.fix = "KVM: arm64: Initialize PMSCR_EL1 when in VHE",
+		.symptom = { { SYMPTOM_GUEST_SAMPLED } },
+	}, {
 		.name = "brbe-late-cpu-oopses",
 		.summary = "under ACPI, a CPU that comes online after the boot has no buffer for its branch stacks",
 		.found_in = { "7.3" },

@@ -32,6 +32,7 @@ enum symptom_kind {
 				     ID */
 	SYMPTOM_UNSHIFTED_BYTE_LANE, /* DSB_CR has bit 4 of dsb_mode as the highest bit of the lane, and no
 					other */
+	SYMPTOM_GUEST_SAMPLED,       /* SPE has samples of a guest of KVM */
 	SYMPTOM_KINDS,
 };
 

@@ -4,6 +4,7 @@
 # shellcheck disable=SC2154 # recall sets files
 load ../common
 load ../board
+load ../kernel_tree
 
 setup_file() {
 	boot_script perf --board n2 --kernel new --perf <<-'END'
@@ -106,4 +107,13 @@ periodic_timestamps() {
 	expect_contains "$output" "brbe.cpu1 # SKIP the known bug brbe-late-cpu-oopses would make this kernel panic"
 	run -1 "$VBOARD" --replay "$ROOT/fixtures/vboard/replays/brbe-late-cpu-oopses.txt" --kernel new -o "$BATS_TEST_TMPDIR/out"
 	expect_contains "$output" "this is the known bug brbe-late-cpu-oopses"
+}
+
+# The fix lies in KVM, so no patch of make driver-check can undo it.
+@test "features: undoing the fix of spe-samples-guest fails the check, which names the bug" {
+	local tree tip
+	tree=$(kernel_tree)
+	tip=$(commit_edit "$tree" base undo arch/arm64/kvm/debug.c 's/write_sysreg_el1(0, SYS_PMSCR);/(void)0;/')
+	run -1 "$VBOARD" --check-drivers --tree "$tree" --range "base..$tip" --board check-n2 spe-guest -o "$BATS_TEST_TMPDIR/out"
+	expect_contains "$output" "The known bug spe-samples-guest has returned"
 }
