@@ -43,8 +43,8 @@ expect_near() {
 		"$CSROUTE" decode $file.data --symfs . --itrace i1 --format samples -F ip >$file.txt
 	done
 	(($(wc -l <perf.txt) > 1000))
-	# Under perf the workload is a program of its own, which ends with the four instructions of its exit.
-	cmp perf.txt <(head -n -4 again.txt)
+	# Under perf the workload is a program of its own. Unless it ends paused, the four instructions of its exit follow.
+	cmp -s {perf,again}.txt || cmp perf.txt <(head -n -4 again.txt)
 }
 
 # The tracer also gives one at each synchronisation and exception, and perf's recording has more of those.
