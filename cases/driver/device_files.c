@@ -191,6 +191,7 @@ static const struct test_case device_files = {
 	.disturbs = DISTURBS_SYSFS,
 	.actions = ACTION_DEVICE_FILES,
 	.over = &first_route_or_machine,
+	.effort = 12,
 	.concerns = CONCERNS_SOFTWARE,
 	.seconds = 300,
 	.record = record,

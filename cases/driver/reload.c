@@ -61,6 +61,25 @@ static bool reload_module(const struct test *test, name_list *unloaded, struct e
 	return unloading_undo(test->topology, test->unit, evidence);
 }
 
+/* After the known bug cti-link-lost, only loading the CTI's own module again joins a device to its CTI. */
+static bool rejoin_ctis(const struct test *test, unsigned links_before, name_list *unloaded,
+			struct evidence *evidence)
+{
+	if (ctis_links(test->topology) >= links_before)
+		return true;
+
+	/* Whatever rules that out is no reason to skip this test. */
+	struct evidence *obstacles = evidence_create(test->test_case);
+	bool can_reload = limits_allow(DISTURBS_MODULES, CTI_MODULE) &&
+			  unloading_is_safe(test->topology, CTI_MODULE, obstacles);
+
+	evidence_free(obstacles);
+	if (!can_reload || !module_note_settings(test->topology, CTI_MODULE, evidence))
+		return !can_reload;
+	unloading_run(CTI_MODULE, unloaded, evidence);
+	return unloading_undo(test->topology, CTI_MODULE, evidence);
+}
+
 static void trace_again(const struct test *test, struct evidence *evidence)
 {
 	struct trial trial = trial_brief(test);
@@ -93,12 +112,13 @@ static void record(const struct test *test, struct evidence *evidence)
 	}
 
 	autofree char *lost_before = lost_objects_list();
+	unsigned cti_links = ctis_links(test->topology);
 	name_list unloaded = { 0 };
 	const struct occasion afterwards = { test, MOMENT_AFTER_RELOAD, .unloaded = &unloaded };
 
 	if (reload_module(test, &unloaded, evidence)) {
 		driver_state_observe(&afterwards, before, evidence);
-		if (test->route)
+		if (rejoin_ctis(test, cti_links, &unloaded, evidence) && test->route)
 			trace_again(test, evidence);
 		/* Last, since until a new session the kernel has stale pointers to what the old devices lost.
 		 */
@@ -129,7 +149,7 @@ static const struct test_case reload = {
 	.actions = ACTION_RELOAD | ACTION_ON_EVERY_ROUTE,
 	.rebinds_devices = true,
 	.over = &each_module,
-	.effort = 10,
+	.effort = 40,
 	.concerns = CONCERNS_SOFTWARE,
 	.seconds = 300,
 	.record = record,

@@ -224,6 +224,7 @@ static const struct test_case tracer_files = {
 	.disturbs = DISTURBS_SYSFS,
 	.actions = ACTION_SYSFS_SESSION,
 	.over = &each_cpu,
+	.effort = 4,
 	.concerns = CONCERNS_SOFTWARE,
 	.record = record,
 	.judge = judge,

@@ -186,6 +186,7 @@ static const struct test_case stm = {
 	.disturbs = DISTURBS_SYSFS,
 	.actions = ACTION_SYSFS_SESSION | ACTION_STM_MESSAGES,
 	.over = &each_stm_route,
+	.effort = 10,
 	.variants = VARIANTS(ALONE, "with-cpus"),
 	.applies = applies,
 	.lacking = "no STM reaches a sink",

@@ -28,6 +28,18 @@ static bool applies(const struct test *test)
 	return !kernel_may_lack_features() || pmu_term_maximum(ETM_PMU, "cc_threshold");
 }
 
+/* On some kernels a perf session changes the file, so the order of the tests must not decide this. */
+static const char *unmet_need(const struct test *test)
+{
+	autofree char *threshold = test_is_variant(test, SYSFS) && !test->may_spoil
+					   ? device_text(test->route->source, "cyc_threshold")
+					   : NULL;
+
+	return threshold && !strtoul(threshold, NULL, 16)
+		       ? "cyc_threshold could not be set back to 0; set it, or pass --may-spoil"
+		       : NULL;
+}
+
 static void record_perf(const struct test *test, const char *label, unsigned threshold,
 			struct evidence *evidence)
 {
@@ -59,11 +71,7 @@ static void record_sysfs(const struct test *test, struct evidence *evidence)
 		      *too_small = xasprintf("%#llx", true_least(least) - 1);
 	struct trial trial = trial_for(test);
 
-	if (!test->may_spoil && !device_number(tracer, "cyc_threshold"))
-		evidence_needs(evidence,
-			       "cyc_threshold could not be set back to 0; set it, or pass --may-spoil");
-	if (evidence_is_abandoned(evidence) || !sysfs_prepare(test, evidence) ||
-	    !sysfs_keep_to_workload(tracer, evidence))
+	if (!sysfs_prepare(test, evidence) || !sysfs_keep_to_workload(tracer, evidence))
 		return;
 	observe_write(evidence, tracer, "cyc_threshold", value, 0);
 	if (least)
@@ -157,6 +165,7 @@ static const struct test_case cycle_threshold = {
 	.over = &each_cpu,
 	.variants = VARIANTS("perf", SYSFS),
 	.applies = applies,
+	.unmet_need = unmet_need,
 	.lacking = "the kernel has no cc_threshold, and no sink has a sysfs mode",
 	.concerns = CONCERNS_SOURCE,
 	.facts = &facts_table,

@@ -45,6 +45,7 @@ static const struct test_case hotplug = {
 	.phase = PHASE_HOTPLUG,
 	.disturbs = DISTURBS_HOTPLUG,
 	.over = &each_cpu,
+	.effort = 6,
 	.concerns = CONCERNS_SOURCE,
 	.facts = &facts_table,
 	.record = record,

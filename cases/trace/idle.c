@@ -103,6 +103,7 @@ static const struct test_case idle = {
 	.purpose = "trace survives the CPU's sleep",
 	.phase = PHASE_PERF,
 	.over = &each_cpu,
+	.effort = 4,
 	.concerns = CONCERNS_SOURCE,
 	.facts = &facts_table,
 	.record = record,

@@ -403,8 +403,13 @@ static void heed_known_bugs(struct plan *plan)
 					     .may_spoil = plan->selection->may_spoil };
 
 	plan->software.kernel = kernel_release();
-	vec_for(test, &plan->tests)
+	vec_for(test, &plan->tests) {
 		test->may_spoil = rules.may_spoil;
+		/* The skip of a case that has no test is there already. */
+		if (!test->skip && test->test_case->unmet_need &&
+		    (test->skip = test->test_case->unmet_need(test)))
+			test->skip_kind = SKIP_UNMET_NEED;
+	}
 	for (const struct known_bug *bug = known_bugs; bug->name; bug++)
 		if (expect_bug(plan->selection->policy.expectations, bug->name))
 			vec_push(&plan->software.declared_bugs, xstrdup(bug->name));

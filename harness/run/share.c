@@ -37,11 +37,18 @@ static unsigned *deal(const test_list *tests, unsigned shards)
 	for (size_t i = 0; i < tests->count; i++)
 		turns[i] = &tests->items[i];
 	qsort(turns, tests->count, sizeof(const struct test *), by_turn);
+	/* What one of these finds depends on those before it, so they stay together. */
+	vec_for(test, tests) {
+		if (test->spoils_devices) {
+			loads[shards - 1] += effort_of(test);
+			shard_of[test - tests->items] = shards;
+		}
+	}
 	for (size_t i = 0; i < tests->count; i++) {
 		unsigned idlest = 0;
 
 		/* It shows that the tests before it left the machine whole. */
-		if (turns[i]->test_case->phase == PHASE_RECHECK)
+		if (turns[i]->test_case->phase == PHASE_RECHECK || turns[i]->spoils_devices)
 			continue;
 		/* On every board, these go to the first. Only so can a check see one that skips on all. */
 		for (unsigned shard = 1; shard < shards && !turns[i]->own; shard++)

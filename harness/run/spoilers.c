@@ -100,6 +100,7 @@ void plan_around_spoilers(test_list *tests, const struct spoiler_rules *rules, n
 			hold_back(&tests->items[i], encounter, true, reasons);
 		} else {
 			ranks[i] = spoils;
+			tests->items[i].spoils_devices = spoils >= SPOILS_HELPER;
 			breaks_a_route |= spoils == SPOILS_ROUTE;
 		}
 	}

@@ -89,6 +89,8 @@ struct test_case {
 	const char *const *variants;
 	/* Optional: leaves out the tests that make no sense on this graph. */
 	bool (*applies)(const struct test *test);
+	/* Optional: a reason to skip, taken from the machine as it is before any test has changed it. */
+	const char *(*unmet_need)(const struct test *test);
 	unsigned actions; /* a set of enum action, which all of its tests take */
 	/* Optional: the further actions of one test. */
 	unsigned (*more_actions)(const struct test *test);
@@ -144,6 +146,7 @@ struct test {
 	bool left_out;     /* the skip follows from the options, and not from the machine */
 	const char *held_back_by; /* the known bug that is the reason for the skip, or NULL */
 	bool needs_own_boot;      /* it would run, but for an earlier test that meets that bug */
+	bool spoils_devices;      /* it meets a known bug after which a device stays enabled or broken */
 
 	/* Of this attempt. */
 	uint64_t seed;

@@ -36,6 +36,20 @@ unsigned ctis_enabled(const struct topology *topology)
 	return count;
 }
 
+unsigned ctis_links(const struct topology *topology)
+{
+	unsigned count = 0;
+
+	vec_for(device, &topology->devices) {
+		autofree char *links = (*device)->kind == KIND_CTI && !(*device)->excluded
+					       ? device_text(*device, "connections/nr_links")
+					       : NULL;
+
+		count += strtoul(links ?: "", NULL, 0);
+	}
+	return count;
+}
+
 /* sysfs sorts the signals and not their types, so only the connection as a whole can be told. */
 static bool only_flushes_and_triggers(const char *types)
 {

@@ -27,5 +27,7 @@ int cti_input_from_tracer(const struct device *cti, const struct device *tracer)
 bool cti_matrix_is_described(const struct device *cti);
 /* Of the machine's CTIs. */
 unsigned ctis_enabled(const struct topology *topology);
+/* How many devices the kernel has joined to them. */
+unsigned ctis_links(const struct topology *topology);
 /* A file that lists channels or signals, such as "0,2-3". Zero if it cannot be read. */
 uint32_t cti_list(const struct device *cti, const char *file);
