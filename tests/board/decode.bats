@@ -89,12 +89,13 @@ agree_on() {
 # same program, whose interrupts fall elsewhere.
 @test "decode: pipe mode and -z give the calls that perf finds in a plain file, and SPE under -z its samples" {
 	cd "$BATS_FILE_TMPDIR/n2"
-	# A call that an interrupt follows at once is flagged as that interrupt, in just one of the recordings.
+	# A call that an exception follows at once is flagged as that, in just one of the recordings. It may be an
+	# interrupt, or a fault where the randomised stack enters a new page.
 	calls() { grep -E '^ *call +[0-9a-f]+ => +4' "$1" | grep -vFf interrupted | sort -u; }
 	perf script -i tiny.data --symfs "$SAVED/pipe-mode/root" --itrace=Zb -F flags,ip,addr >theirs
 	for name in compressed pipe; do
 		"$CSROUTE" decode - --symfs "$SAVED/pipe-mode/root" --format samples -F flags,ip,addr <$name.data >ours
-		sed -nE 's/.*hw int.*( [0-9a-f]+ =>).*/\1/p' theirs ours >interrupted
+		sed -nE 's/.* int .*( [0-9a-f]+ =>).*/\1/p' theirs ours >interrupted
 		(($(grep -E '^ *call +[0-9a-f]+ => +4' theirs | sort -u | wc -l) >= 3 && $(calls theirs | wc -l) > 0))
 		diff <(calls ours) <(calls theirs)
 		expect_equal "$("$CSROUTE" decode $name.data --symfs "$SAVED/pipe-mode/root" --format json | jq '.streams[0].instructions')" 5046
