@@ -61,21 +61,25 @@ static bool reload_module(const struct test *test, name_list *unloaded, struct e
 	return unloading_undo(test->topology, test->unit, evidence);
 }
 
+/* Whatever rules that out is no reason to skip this test, so it goes to evidence of its own. */
+static bool may_reload_ctis(const struct test *test)
+{
+	struct evidence *obstacles = evidence_create(test->test_case);
+	bool may = limits_allow(DISTURBS_MODULES, CTI_MODULE) &&
+		   unloading_is_safe(test->topology, CTI_MODULE, obstacles);
+
+	evidence_free(obstacles);
+	return may;
+}
+
 /* After the known bug cti-link-lost, only loading the CTI's own module again joins a device to its CTI. */
 static bool rejoin_ctis(const struct test *test, unsigned links_before, name_list *unloaded,
 			struct evidence *evidence)
 {
-	if (ctis_links(test->topology) >= links_before)
+	if (ctis_links(test->topology) >= links_before || !may_reload_ctis(test))
 		return true;
-
-	/* Whatever rules that out is no reason to skip this test. */
-	struct evidence *obstacles = evidence_create(test->test_case);
-	bool can_reload = limits_allow(DISTURBS_MODULES, CTI_MODULE) &&
-			  unloading_is_safe(test->topology, CTI_MODULE, obstacles);
-
-	evidence_free(obstacles);
-	if (!can_reload || !module_note_settings(test->topology, CTI_MODULE, evidence))
-		return !can_reload;
+	if (!module_note_settings(test->topology, CTI_MODULE, evidence))
+		return false;
 	unloading_run(CTI_MODULE, unloaded, evidence);
 	return unloading_undo(test->topology, CTI_MODULE, evidence);
 }

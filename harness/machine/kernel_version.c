@@ -38,17 +38,21 @@ bool kernel_is_supported(struct error *error)
 			 OLDEST_MINOR, names.release);
 }
 
+uint64_t kernel_parameter(const char *name, int base, uint64_t otherwise)
+{
+	autofree char *command_line = attribute_text("/proc/cmdline"), *start = xasprintf("%s=", name);
+	const char *found = strstr(command_line ?: "", start);
+
+	return found ? strtoull(found + strlen(start), NULL, base) : otherwise;
+}
+
 bool kernel_panics_on_warning(void)
 {
-	static const char parameter[] = "panic_on_taint=";
-	autofree char *command_line = attribute_text("/proc/cmdline");
-	const char *taints = strstr(command_line ?: "", parameter);
 	uint64_t on_warning = 0, limit = 0;
 
 	attribute_number(&on_warning, "/proc/sys/kernel/panic_on_warn");
 	attribute_number(&limit, "/proc/sys/kernel/warn_limit");
-	return on_warning || limit ||
-	       (taints && strtoull(taints + strlen(parameter), NULL, 16) & TAINTED_BY_WARNING);
+	return on_warning || limit || kernel_parameter("panic_on_taint", 16, 0) & TAINTED_BY_WARNING;
 }
 
 bool kernel_may_lack_features(void)

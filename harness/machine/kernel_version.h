@@ -2,6 +2,8 @@
 /* The running kernel's version, for the few differences that sysfs does not show. */
 #pragma once
 
+#include <stdint.h>
+
 #include "base/error.h"
 
 /* As `uname -r` prints it, for the caller to free. */
@@ -16,3 +18,5 @@ bool kernel_panics_on_warning(void);
  * one a missing feature is a fault, or the hardware's lack.
  */
 bool kernel_may_lack_features(void);
+/* A number on the kernel's command line, with `base` as for strtoull(). */
+uint64_t kernel_parameter(const char *name, int base, uint64_t otherwise);

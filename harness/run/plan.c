@@ -395,6 +395,16 @@ static void drop_unwanted_tests(struct plan *plan)
 	}
 }
 
+static void skip_unmet_needs(struct plan *plan)
+{
+	vec_for(test, &plan->tests) {
+		test->may_spoil = plan->selection->may_spoil;
+		if (!test->skip && test->test_case->unmet_need &&
+		    (test->skip = test->test_case->unmet_need(test)))
+			test->skip_kind = SKIP_UNMET_NEED;
+	}
+}
+
 static void heed_known_bugs(struct plan *plan)
 {
 	const struct spoiler_rules rules = { .software = &plan->software,
@@ -403,13 +413,6 @@ static void heed_known_bugs(struct plan *plan)
 					     .may_spoil = plan->selection->may_spoil };
 
 	plan->software.kernel = kernel_release();
-	vec_for(test, &plan->tests) {
-		test->may_spoil = rules.may_spoil;
-		/* The skip of a case that has no test is there already. */
-		if (!test->skip && test->test_case->unmet_need &&
-		    (test->skip = test->test_case->unmet_need(test)))
-			test->skip_kind = SKIP_UNMET_NEED;
-	}
 	for (const struct known_bug *bug = known_bugs; bug->name; bug++)
 		if (expect_bug(plan->selection->policy.expectations, bug->name))
 			vec_push(&plan->software.declared_bugs, xstrdup(bug->name));
@@ -446,6 +449,7 @@ struct plan *plan_create(const struct topology *topology, const struct selection
 		order_for_rounds(&plan->tests, topology);
 	if (selection->budget)
 		order_for_coverage(&plan->tests);
+	skip_unmet_needs(plan);
 	heed_known_bugs(plan);
 	if (selection->shard.count)
 		share_keep_own(plan);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "harness/machine/kernel_version.h"
 #include "harness/machine/pmu.h"
 #include "results/results.h"
 
@@ -42,12 +43,8 @@ unsigned brbe_depth(int cpu)
 
 bool brbe_came_late(int cpu)
 {
-	static const char parameter[] = "maxcpus=";
-	autofree char *command_line = attribute_text("/proc/cmdline");
-	const char *limit = strstr(command_line ?: "", parameter);
-
-	return limit && path_exists("/sys/firmware/acpi") && cpu > 0 &&
-	       cpu >= strtol(limit + strlen(parameter), NULL, 0);
+	return cpu > 0 && (uint64_t)cpu >= kernel_parameter("maxcpus", 0, UINT64_MAX) &&
+	       path_exists("/sys/firmware/acpi");
 }
 
 static void list_cpus(const struct scope *scope, test_list *tests)
