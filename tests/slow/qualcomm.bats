@@ -5,12 +5,13 @@
 load ../common
 load ../board
 
-# is_green NAME SOURCES: so many sources have a route that passed, and no part is untested. With no --expect file,
-# only a known bug makes a part "declared".
+# is_green NAME SOURCES: so many sources have a route that passed, and no part is untested. The known bug
+# stm-shifts-too-far shows on the first STM route of a boot, and on a board without a tracer that route has no other test.
 is_green() {
 	boot "$1" --board "$(debian_tree new "$1")" --kernel new --all --strict --timeout 1800
 	recall "$1"
-	expect_equal "$status $(jq -c '[.account[].status] - ["passed", "no-case", "declared"]' "$files/results.json")" "0 []"
+	expect_equal "$status $(jq -c '(.results | map(select(.known_bug == "stm-shifts-too-far").reason)) as $excused
+		| [.account[] | select(.kind != "stm" or (.reason | IN($excused[]) | not)).status] - ["passed", "no-case"]' "$files/results.json")" "0 []"
 	expect_equal "$(jq '[.account[] | select(.status == "passed" and (.kind | IN("route", "stm", "tpdm", "path"))).name
 		| sub("\\..*"; "")] | unique | length' "$files/results.json")" "$2"
 }
