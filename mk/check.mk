@@ -6,6 +6,7 @@ PACKAGES_test := bats git jq linux-perf gdb-multiarch
 # To build the debug kernel and the one with 64 KiB pages.
 PACKAGES_kernel := flex bison bc
 PACKAGES_slow := lcov
+PACKAGES_bench := time
 PACKAGES_lint := clang-format clang-tidy shellcheck
 
 build/sanitized/unit: $(call objects,sanitized,$(LIBRARY_SOURCES) $(wildcard tests/unit/*.c))
@@ -14,7 +15,7 @@ build/sanitized/unit: $(call objects,sanitized,$(LIBRARY_SOURCES) $(wildcard tes
 
 test-tools: build/packages/test build/host/csroute build/sanitized/csroute build/sanitized/unit
 board-tools: all arm64 build/packages/test
-bench-tools: board-tools
+bench-tools: board-tools build/packages/bench
 
 test-quick: test-tools
 	$(Q)tests/run tests/host
