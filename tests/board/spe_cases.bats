@@ -8,8 +8,13 @@ load ../results/runs
 
 setup_file() {
 	shared_boot n2
-	boot faulty --board n2 --kernel new --fault spe-no-interrupt@spe0 --fault spe-wrong-address@spe1 \
-		--fault spe-stuck-l1@spe2 spe spe-sharing
+	# spe-sharing rightly skips while a busy host does not run two of the guest's CPUs at once. Only that gets a new boot.
+	for _ in 1 2 3 4; do
+		rm -rf "$BATS_FILE_TMPDIR"/faulty{,.status}
+		boot faulty --board n2 --kernel new --fault spe-no-interrupt@spe0 --fault spe-wrong-address@spe1 \
+			--fault spe-stuck-l1@spe2 spe spe-sharing
+		grep -q 'SKIP the partner CPU was too busy' "$BATS_FILE_TMPDIR/faulty.stdout" || break
+	done
 }
 
 verdicts() {
