@@ -3,16 +3,36 @@
 #include "harness/harness.h"
 
 struct machine_facts {
-	bool kernel_at_el1;
+	bool kernel_at_el1, trbe_errata;
 	long long trbes;
 };
 
 CASE_FACTS(struct machine_facts, FACT(struct machine_facts, kernel_at_el1, .optional = true),
+	   FACT(struct machine_facts, trbe_errata, .optional = true),
 	   FACT(struct machine_facts, trbes, .optional = true));
+
+static bool is_of_spe(const struct test *test)
+{
+	return strstr(test->own->name, "arm_spe");
+}
 
 static bool applies(const struct test *test)
 {
-	return strstr(test->own->name, "arm_spe") ? test->topology->spe.count : test->topology->routes.count;
+	return is_of_spe(test) ? test->topology->spe.count : test->topology->routes.count;
+}
+
+/* Several of perf's tests of CoreSight record in snapshot mode. */
+static bool may_snapshot_with_errata(const struct test *test)
+{
+	vec_for(device, &test->topology->devices)
+		if ((*device)->kind == KIND_TRBE && cpu_has_trbe_errata((*device)->cpu))
+			return !is_of_spe(test);
+	return false;
+}
+
+static unsigned more_actions(const struct test *test)
+{
+	return may_snapshot_with_errata(test) ? ACTION_ERRATA_SNAPSHOT : 0;
 }
 
 /* The term contextid stands for the register of the level at which the kernel runs. */
@@ -27,6 +47,7 @@ static bool kernel_is_at_el1(void)
 static void record(const struct test *test, struct evidence *evidence)
 {
 	facts_of(evidence)->kernel_at_el1 = kernel_is_at_el1();
+	facts_of(evidence)->trbe_errata = may_snapshot_with_errata(test);
 	vec_for(device, &test->topology->devices)
 		facts_of(evidence)->trbes += (*device)->kind == KIND_TRBE;
 	/* Without perf, they would all say that the machine has no such event. */
@@ -60,8 +81,16 @@ static void judge(const struct evidence *evidence, struct outcome *outcome)
 	autofree char *output = evidence_tool_output(evidence, SCRIPT_OUTPUT);
 
 	judge_script(evidence, (const int[]){ 2, 0 }, outcome);
-	if (outcome->verdict != VERDICT_FAIL || script_hung(evidence))
+	if (facts->trbe_errata)
+		outcome->situations |= SITUATION_TRBE_ERRATA_SNAPSHOT;
+	if (outcome->verdict != VERDICT_FAIL)
 		return;
+	if (script_hung(evidence)) {
+		/* A warning at every context switch leaves the workload no time to run. */
+		if (facts->trbe_errata)
+			outcome_classify(outcome, (struct symptom){ .kind = SYMPTOM_TRACE_STOPPED });
+		return;
+	}
 	if (facts->trbes > 1 &&
 	    (strstr(output, "Assertion `decoders == 1'") || only_per_thread_failed(output)))
 		outcome_classify(outcome, (struct symptom){ .kind = SYMPTOM_THREAD_NOT_DECODED });
@@ -76,6 +105,7 @@ static const struct test_case perf_test = {
 	.needs_option = true,
 	.over = &each_perf_test,
 	.applies = applies,
+	.more_actions = more_actions,
 	.lacking = "it needs --perf-tests",
 	.skips_only_by_name = true,
 	.concerns = CONCERNS_SOFTWARE,

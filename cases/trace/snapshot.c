@@ -6,7 +6,6 @@
 
 #define AUX_SIZE (32 << 10)
 #define TRBE_AUX_PAGES 16
-#define MIDR_CORE(midr) ((midr)&0xff00fff0)
 
 struct core {
 	bool trbe_errata;
@@ -14,17 +13,9 @@ struct core {
 
 CASE_FACTS(struct core, FACT(struct core, trbe_errata));
 
-/* The cores whose TRBE errata make the driver shorten the buffer: Neoverse N2, Cortex-A710 and X2, Cobalt
- * 100. */
-static bool has_trbe_errata(uint64_t midr)
-{
-	return MIDR_CORE(midr) == 0x4100d490 || MIDR_CORE(midr) == 0x4100d470 ||
-	       MIDR_CORE(midr) == 0x4100d480 || MIDR_CORE(midr) == 0x6d00d490;
-}
-
 static bool needs_workarounds(const struct test *test)
 {
-	return test->sink->kind == KIND_TRBE && has_trbe_errata(cpu_midr(test->cpu));
+	return test->sink->kind == KIND_TRBE && cpu_has_trbe_errata(test->cpu);
 }
 
 static unsigned more_actions(const struct test *test)

@@ -12,6 +12,7 @@
 #include "base/file.h"
 
 #define DEFAULT_DATA_PAGES 8
+#define MIDR_WITHOUT_REVISION 0xff00fff0
 
 /* AUX records that follow each other in the buffer and on one CPU, and so share an AUXTRACE record. */
 struct stretch {
@@ -34,6 +35,14 @@ uint64_t cpu_midr(int cpu)
 
 	attribute_number(&midr, "/sys/devices/system/cpu/cpu%d/regs/identification/midr_el1", cpu);
 	return midr;
+}
+
+/* Neoverse N2, Cortex-A710 and X2, and Cobalt 100. */
+bool cpu_has_trbe_errata(int cpu)
+{
+	uint64_t core = cpu_midr(cpu) & MIDR_WITHOUT_REVISION;
+
+	return core == 0x4100d490 || core == 0x4100d470 || core == 0x4100d480 || core == 0x6d00d490;
 }
 
 static void *map(int fd, size_t size, int protection, off_t offset)

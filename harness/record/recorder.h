@@ -60,3 +60,5 @@ struct refusal *refusal_create(enum refused_step step, int errnum);
 size_t recorder_round_size(size_t aux_size);
 /* Zero if the kernel does not say. */
 uint64_t cpu_midr(int cpu);
+/* Whether errata make the TRBE's driver shorten the buffer on that core. */
+bool cpu_has_trbe_errata(int cpu);

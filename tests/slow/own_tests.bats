@@ -27,9 +27,10 @@ build_edited() {
 @test "perf: unmodified, it passes each of its own tests or meets a known cause" {
 	local perf
 	perf=$("$SERIES/build-perf" "$WORKSHOP" "$BASE" build.log)
-	run -0 "$INSTALLED" --check-drivers --kernel new --board check-juno,check-n2 --perf-build "$perf" 'perf-*' -o out
+	run -0 "$INSTALLED" --check-drivers --kernel new --perf-build "$perf" 'perf-*' -o out
 	expect_equal "$(member out/check-juno/results.json perf-test.callchain known_bug)" perf-takes-host-for-guest
 	expect_equal "$(member out/check-juno/results.json perf-test.test_arm_coresight verdict)" pass
+	expect_equal "$(member out/check-v1/results.json perf-test.raw_dump_stress verdict)" pass
 	expect_equal "$(member out/check-n2/results.json perf-test.test_arm_spe verdict)" pass
 	expect_equal "$(names out/check-juno/results.json '.verdict == "skip"')" ""
 	expect_equal "$(names out/check-n2/results.json '.verdict == "skip" and .case != "perf-queue"')" ""
