@@ -73,7 +73,7 @@ void host_report_stores(bool on)
 {
 }
 
-void host_report_accesses(void)
+void host_report_accesses(bool on)
 {
 }
 
