@@ -119,6 +119,41 @@ static void try_stm(const struct device *stm, struct evidence *evidence)
 	}
 }
 
+static uint32_t signals_in_sysfs(const struct device *cti, const char *file)
+{
+	uint32_t mask = 0;
+
+	for (int i = 0;; i++) {
+		autofree char *path = xasprintf("triggers%d/%s", i, file);
+
+		if (!device_has(cti, path))
+			return mask;
+		mask |= cti_list(cti, path);
+	}
+}
+
+static void observe_signals(const struct device *cti, const char *property, uint32_t shown,
+			    struct evidence *evidence)
+{
+	uint32_t described = cti_described_signals(cti, property);
+
+	observe_number(evidence, described, shown & described, "the signals of %s that the driver of %s took",
+		       property, cti->id);
+}
+
+/* The driver has to take all that the device tree says. A filter keeps users from a trigger that halts a CPU.
+ */
+static void compare_cti_with_tree(const struct device *cti, struct evidence *evidence)
+{
+	/* The architecture fixes the signals of a CPU's CTI, so the driver reads no connection there. */
+	if (cti->cpu >= 0)
+		return;
+	observe_signals(cti, "arm,trig-in-sigs", signals_in_sysfs(cti, "in_signals"), evidence);
+	observe_signals(cti, "arm,trig-out-sigs", signals_in_sysfs(cti, "out_signals"), evidence);
+	observe_signals(cti, "arm,trig-filters", cti_list(cti, "channels/trigout_filtered"), evidence);
+	observation_set_key(evidence, OBSERVED_TRIGGER_FILTER, cti->id, MOMENT_OTHER);
+}
+
 /* Only the reset that undoing writes gives the ID back. The run restores the settings of the tracers that it
  * can use. */
 static void read_trace_ids(const struct test *test, struct evidence *evidence)
@@ -165,6 +200,8 @@ static void record(const struct test *test, struct evidence *evidence)
 		try_funnel(device, evidence);
 		if (device->kind == KIND_STM)
 			try_stm(device, evidence);
+		if (device->kind == KIND_CTI)
+			compare_cti_with_tree(device, evidence);
 	}
 	read_all(PMU_FOLDER "/" ETM_PMU, evidence);
 	vec_for(spe, &test->topology->spe) {

@@ -21,4 +21,5 @@ enum action {
 	ACTION_ON_EVERY_ROUTE = 1 << 11, /* the other actions are not confined to the test's own route */
 	ACTION_LATE_BRANCH_STACK =
 		1 << 12, /* samples the BRBE of a CPU that came online after ACPI's PMU probed */
+	ACTION_LARGE_BUFFER = 1 << 13, /* asks an ETR for more contiguous memory than there is */
 };

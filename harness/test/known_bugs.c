@@ -57,6 +57,15 @@ const struct known_bug known_bugs[] = {
 		.found_in = { "6.1", "6.12", "7.3" },
 		.answers = { { OBSERVED_CAPTURE, MOMENT_AMONG_STEPS, AFTER_START_RACES_STOP, fits_stopped } },
 	}, {
+		.name = "etr-warns-of-size",
+		.summary = "an ETR's buffer_size that is too large makes the page allocator warn",
+		.found_in = { "5.10" },
+		.fixed_in = { "6.5.11", "6.7" },
+		.fix = "coresight: tmc-etr: Disable warnings for allocation failures",
+		.reports = { { REPORT_WARNING, "*alloc_pages*", .call_trace = { "tmc_etr_alloc_flat_buf" } },
+			     { REPORT_LINE, "cma: *alloc failed*" } },
+		.met_by = ACTION_LARGE_BUFFER,
+	}, {
 		.name = "etb10-splits-frame",
 		.summary = "the ETB10 driver cuts trace that overflows the AUX buffer in the middle of a frame",
 		.found_in = { "5.10", "6.1", "6.12", "7.3" },
@@ -115,7 +124,7 @@ const struct known_bug known_bugs[] = {
 		.summary = "the TRBE errata workarounds warn in snapshot mode",
 		.found_in = { "6.1", "6.12", "7.3" },
 		.absent_from = { "5.10" },
-		.symptom = { { SYMPTOM_TRACE_STOPPED }, .sink = "trbe", .needs_report = true },
+		.symptom = { { SYMPTOM_TRACE_STOPPED }, .needs_report = true },
 		.reports = { { REPORT_WARNING, "*__arm_trbe_enable*", .situation = SITUATION_TRBE_ERRATA_SNAPSHOT } },
 		.met_by = ACTION_ERRATA_SNAPSHOT,
 	}, {
@@ -169,6 +178,7 @@ const struct known_bug known_bugs[] = {
 			     /* If sysfs mode came first, the report comes when perf takes the lock. */
 			     { REPORT_IRQ_UNSAFE_LOCK, .lock = "*(&drvdata->spinlock*, at: catu_enable+*",
 			       .mentions = "tmc_etr_get_sysfs_buffer" } },
+		.breaches = { { "atomic-sleep", "mutex-while-masked", "tmc_*" } },
 		/* When the table cannot be had, the driver falls back to a flat buffer, and then really sleeps. */
 		.findings = { { "fail !(claim*|wait*) in @(catu_alloc_etr_buf|tmc_alloc_sg_table|tmc_pages_alloc) during sysfs.*",
 				"@(rule left-unlocked, device /catu@*|rule run-to-the-end, test failure.sysfs.20080000-etr.*|*scheduling while atomic*)" } },
@@ -209,6 +219,13 @@ const struct known_bug known_bugs[] = {
 
 	/* Tracers */
 	{
+		.name = "cti-ignores-filters",
+		.summary = "the CTI driver drops arm,trig-filters, so users can attach a trigger that halts a CPU",
+		.found_in = { "5.10", "6.1" },
+		.fixed_in = { "6.12.97", "7.3" },
+		.fix = "coresight: cti: Fix DT filter signals silently ignored",
+		.answers = { { OBSERVED_TRIGGER_FILTER, MOMENT_OTHER } },
+	}, {
 		.name = "secure-state-traced",
 		.summary = "the ETM driver does not exclude secure firmware from the trace",
 		.by_chance = true,
@@ -243,6 +260,13 @@ const struct known_bug known_bugs[] = {
 		.reports = { { REPORT_IRQ_UNSAFE_LOCK, .lock = "*(&drvdata->spinlock*",
 			       .mentions = "cscfg_csdev_enable_config" } },
 		.spoils = SPOILS_CHECKERS, .met_by = ACTION_CONFIGURATION,
+	}, {
+		.name = "sysfs-keeps-configuration",
+		.summary = "a tracer that sysfs mode has run with a configuration pins its module for ever",
+		.found_in = { "6.12" },
+		.fixed_in = { "7.3" },
+		.fix = "etm4_disable_sysfs() lets go of the active configuration",
+		.findings = { { "run configuration-in-use*", "test configuration-in-use.* module after the session: *" } },
 	}, {
 		.name = "fixed-trace-ids",
 		.summary = "the kernel numbers trace IDs by CPU, and runs out at CPU 48",
@@ -405,6 +429,13 @@ const struct known_bug known_bugs[] = {
 		.found_in = { "6.1", "6.12", "7.3" },
 		.absent_from = { "5.10" },
 		.symptom = { { SYMPTOM_EMPTY_AFTER_REFUSAL } },
+	}, {
+		.name = "spe-hides-failed-start",
+		.summary = "the SPE driver reports a start although the AUX buffer has no room for a record",
+		.found_in = { "5.10", "6.1" },
+		.fixed_in = { "6.12.75", "7.3" },
+		.fix = "perf: arm_spe: Properly set hw.state on failures",
+		.answers = { { OBSERVED_START_WITHOUT_ROOM, MOMENT_OTHER } },
 	}, {
 		.name = "spe-samples-guest",
 		.summary = "KVM never clears PMSCR_EL1, so the host's SPE may sample a guest",

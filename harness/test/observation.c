@@ -23,6 +23,8 @@ static const char *const kind_names[] = {
 	[OBSERVED_CHANNEL_REACHES] = "channel-reaches",
 	[OBSERVED_STEP_ANSWER] = "step-answer",
 	[OBSERVED_CAPTURE] = "capture",
+	[OBSERVED_START_WITHOUT_ROOM] = "start-without-room",
+	[OBSERVED_TRIGGER_FILTER] = "trigger-filter",
 	NULL,
 };
 

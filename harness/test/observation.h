@@ -23,7 +23,9 @@ enum observation_kind {
 	OBSERVED_START,       /* whether a session starts that has nothing in its way */
 	OBSERVED_CHANNEL_REACHES,
 	OBSERVED_STEP_ANSWER,
-	OBSERVED_CAPTURE, /* whether a sink captures, is stopped or is disabled */
+	OBSERVED_CAPTURE,            /* whether a sink captures, is stopped or is disabled */
+	OBSERVED_START_WITHOUT_ROOM, /* whether an event starts whose AUX buffer has no room for a record */
+	OBSERVED_TRIGGER_FILTER,
 };
 
 enum moment {

@@ -1,11 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "harness/source/cti/cti.h"
 
+#include <endian.h>
 #include <string.h>
 
+#include "base/file.h"
 #include "base/text.h"
 #include "harness/machine/devices.h"
 #include "harness/machine/limits.h"
+
+#define MAX_PROPERTY 4096
 
 extern const struct source cti_source;
 
@@ -17,6 +21,27 @@ uint32_t cti_list(const struct device *cti, const char *file)
 
 	for (int number = 0; text && number < 32 && cpus_parse(&numbers, text); number++)
 		mask |= (uint32_t)cpus_has(&numbers, number) << number;
+	return mask;
+}
+
+uint32_t cti_described_signals(const struct device *cti, const char *property)
+{
+	autofree char *node = device_path(cti, "../of_node");
+	name_list children = folder_list("%s", node);
+	uint32_t mask = 0;
+
+	vec_for(child, &children) {
+		autofree char *path = xasprintf("%s/%s/%s", node, *child, property);
+		struct error ignored;
+		size_t size;
+		autofree uint32_t *cells = text_starts_with(*child, "trig-conns")
+						   ? (void *)file_read(path, MAX_PROPERTY, &size, &ignored)
+						   : NULL;
+
+		for (size_t i = 0; cells && i < size / sizeof(*cells); i++)
+			mask |= be32toh(cells[i]) < 32 ? 1U << be32toh(cells[i]) : 0;
+	}
+	name_list_free(&children);
 	return mask;
 }
 

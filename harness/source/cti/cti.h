@@ -23,6 +23,9 @@ const struct device *cti_of_sink(const struct topology *topology, const struct d
 				 const struct device *sink);
 /* The trigger input that the tracer's first external output drives, or -1. */
 int cti_input_from_tracer(const struct device *cti, const struct device *tracer);
+/* The signals that a property such as "arm,trig-filters" names, in all of the CTI's connections in the device
+ * tree. */
+uint32_t cti_described_signals(const struct device *cti, const char *property);
 /* Whether its `ctmid` comes from firmware. */
 bool cti_matrix_is_described(const struct device *cti);
 /* Of the machine's CTIs. */
