@@ -14,7 +14,7 @@ struct injection {
 	const struct operation *operation;
 	char *name; /* of the operation on its target, such as perf.20070000-etr */
 	char *failure;
-	const void *target; /* the module's name, or the SPE */
+	const void *target; /* the module's name, the SPE, or a source other than the route's */
 	bool counts_memory;
 };
 
@@ -85,10 +85,12 @@ static void read_sink(const struct device *sink)
 
 static void trace_through_sysfs(const struct test *test, struct evidence *evidence)
 {
-	const struct device *source = test->route->source;
+	const struct device *source = injection_of(test)->target ?: test->route->source;
 
-	if (!sysfs_make_plain(source, evidence) || !device_set(source, "ns_exlevel_vinst", "0x7", evidence) ||
-	    !device_set(test->sink, "enable_sink", "1", evidence))
+	if (source == test->route->source &&
+	    !(sysfs_make_plain(source, evidence) && device_set(source, "ns_exlevel_vinst", "0x7", evidence)))
+		return;
+	if (!device_set(test->sink, "enable_sink", "1", evidence))
 		return;
 
 	bool started = !device_write(source, "enable_source", "1");
@@ -190,6 +192,18 @@ static void offer(offer_list *offers, int kind, const struct route *route, const
 				 route });
 }
 
+/* The core keeps the path of a source that has no CPU in another place. */
+static void offer_stms(offer_list *offers, const struct scope *scope, const struct test *of_sink)
+{
+	test_list stm_routes = { 0 };
+
+	each_stm_route.list(scope, &stm_routes);
+	vec_for(test, &stm_routes)
+		if (test->sink == of_sink->sink)
+			offer(offers, SYSFS, of_sink->route, test->target, test->route->source);
+	test_list_free(&stm_routes);
+}
+
 static offer_list list_offers(const struct scope *scope)
 {
 	test_list sinks = { 0 }, modules = { 0 };
@@ -202,6 +216,7 @@ static offer_list list_offers(const struct scope *scope)
 		offer(&offers, IDLE, test->route, test->target, NULL);
 		if (route_has_sysfs_mode(test->route))
 			offer(&offers, SYSFS, test->route, test->target, NULL);
+		offer_stms(&offers, scope, test);
 	}
 	if (sinks.count) {
 		offer(&offers, CONFIGURED, sinks.items->route, sinks.items->target, NULL);
@@ -336,7 +351,7 @@ static json_t *state_before(const struct test *test)
 static bool fail_in_session(const struct test *test, struct evidence *evidence)
 {
 	const struct operation *operation = injection_of(test)->operation;
-	const struct occasion occasion = { .test = test };
+	const struct occasion occasion = { .test = test, .moment = MOMENT_AFTER_REFUSAL };
 	json_auto_t *before = state_before(test);
 	bool failed = provoke(test, evidence);
 
