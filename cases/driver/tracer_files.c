@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The files that set a tracer up for sysfs mode. No trace is read; `sysfs-options` does that. */
 #include <errno.h>
+#include <unistd.h>
 
 #include "harness/harness.h"
 
 #define JUNK "z"
+#define MODE_LOW_POWER_OVERRIDE "0x100000"
+#define IDLE_MICROSECONDS 20000
 #define TRCCONFIGR_OPTIONS                                                                                   \
 	(TRCCONFIGR_BROADCAST | TRCCONFIGR_CYCLES | TRCCONFIGR_RETURN_STACK | TRCCONFIGR_Q_WITH_COUNTS |     \
 	 TRCCONFIGR_Q_WITHOUT_COUNTS)
@@ -187,6 +190,27 @@ static void try_option(const struct route *route, const struct option *option, s
 		exercise_release_buffer(route->sink);
 }
 
+/*
+ * These settings change no trace, and so stay zero in every other test. With other values the virtual board
+ * can see a register that is saved in another's place, or an option that the driver should have dropped.
+ */
+static void idle_with_rare_settings(const struct route *route, struct evidence *evidence)
+{
+	const struct device *tracer = route->source;
+
+	if (!sysfs_reset_tracer(tracer, evidence))
+		return;
+	observe_write(evidence, tracer, "mode", MODE_LOW_POWER_OVERRIDE, 0);
+	if (device_number(tracer, "numcidc") && !tracer_file_is_hidden("ctxid_masks"))
+		observe_write(evidence, tracer, "ctxid_masks", "0x1 0x2", 0);
+	if (device_number(tracer, "numvmidc") && !tracer_file_is_hidden("vmid_masks"))
+		observe_write(evidence, tracer, "vmid_masks", "0x4 0x8", 0);
+	if (sysfs_hold_as_set(route, evidence))
+		usleep(IDLE_MICROSECONDS);
+	if (sysfs_release(evidence))
+		exercise_release_buffer(route->sink);
+}
+
 static void record(const struct test *test, struct evidence *evidence)
 {
 	const struct device *tracer = test->route->source;
@@ -210,6 +234,7 @@ static void record(const struct test *test, struct evidence *evidence)
 		return;
 	for (size_t i = 0; i < ARRAY_SIZE(options); i++)
 		try_option(test->route, &options[i], evidence);
+	idle_with_rare_settings(test->route, evidence);
 }
 
 static void judge(const struct evidence *evidence, struct outcome *outcome)
