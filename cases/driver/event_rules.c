@@ -2,11 +2,13 @@
 /* What perf's core asks of every PMU, apart from any trace. */
 #include <errno.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "harness/harness.h"
 
 #define UNKNOWN_TYPE INT32_MAX
+#define NOBODY 65534
 #define SPE_AUX_SIZE (64 << 10)
 
 /* An event that its PMU accepts. */
@@ -90,6 +92,58 @@ static void observe_start_without_room(const struct sample_event *event, uint64_
 	recorder_close(recorder);
 }
 
+/* Zero, or the errno with which the kernel refuses that event on the task of a user without privileges. */
+static int answer_to_user(const struct perf_event_attr *attr, int cpu, struct evidence *evidence)
+{
+	pid_t child = fork();
+	int status;
+
+	if (child == 0 && setuid(NOBODY) != 0)
+		abort();
+	if (child == 0)
+		_exit(open_event(*attr, 0, cpu) < 0 ? errno : 0);
+	if (child > 0 && waitpid(child, &status, 0) == child && WIFEXITED(status))
+		return WEXITSTATUS(status);
+	evidence_error(evidence, "cannot open an event as user %d", NOBODY);
+	return -1;
+}
+
+/* Physical addresses tell as much as the kernel's own do. The software event shows who may have those. */
+static void observe_permission(const struct sample_event *event, struct evidence *evidence)
+{
+	const struct perf_event_attr of_kernel = { .type = PERF_TYPE_SOFTWARE,
+						   .config = PERF_COUNT_SW_DUMMY };
+	struct perf_event_attr physical = { .sample_period = event->period, .exclude_kernel = 1 };
+	struct error error;
+
+	if (!pmu_configure(event->pmu, "pa_enable=1", &physical, &error)) {
+		evidence_error(evidence, "%s", error.text);
+		return;
+	}
+
+	int expected = answer_to_user(&of_kernel, event->cpu, evidence);
+
+	observe_errno(evidence, expected, answer_to_user(&physical, event->cpu, evidence),
+		      "opening %s/pa_enable/ as a user who %s sample the kernel", event->pmu,
+		      expected ? "may not" : "may");
+	if (!expected)
+		observation_set_key(evidence, OBSERVED_PERMITTED_EVENT, event->pmu, MOMENT_OTHER);
+}
+
+/* perf would accept the name, and then fail to get a buffer. */
+static void observe_sinks_on_offer(const struct topology *topology, struct evidence *evidence)
+{
+	vec_for(device, &topology->devices) {
+		if ((*device)->kind != KIND_TPIU)
+			continue;
+		observe_text(evidence, "absent",
+			     path_exists(PMU_FOLDER "/" ETM_PMU "/sinks/%s", (*device)->name) ? "present"
+											      : "absent",
+			     "%s, which has no buffer, among perf's sinks", (*device)->id);
+		observation_set_key(evidence, OBSERVED_SINK_ON_OFFER, (*device)->id, MOMENT_OTHER);
+	}
+}
+
 static void try_spe(const struct spe_pmu *pmu, const struct cpus *online, struct evidence *evidence)
 {
 	struct sample_event event = { pmu->name, "arm_spe_pmu", "", sampling_period(pmu), -1 };
@@ -100,6 +154,7 @@ static void try_spe(const struct spe_pmu *pmu, const struct cpus *online, struct
 	if (event.cpu < 0)
 		return;
 	observe_open_event(&event, evidence);
+	observe_permission(&event, evidence);
 	observe_start_without_room(&event, 0, evidence);
 	observe_start_without_room(&event, 1, evidence);
 }
@@ -124,6 +179,7 @@ static void record(const struct test *test, struct evidence *evidence)
 	if (test->route)
 		observe_open_event(&(struct sample_event){ ETM_PMU, CORE_MODULE, "", 1, test->route->cpu },
 				   evidence);
+	observe_sinks_on_offer(topology, evidence);
 	vec_for(pmu, &topology->spe)
 		try_spe(pmu, &topology->online, evidence);
 	vec_for(pmu, &topology->ptt)

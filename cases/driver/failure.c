@@ -193,14 +193,17 @@ static void offer(offer_list *offers, int kind, const struct route *route, const
 }
 
 /* The core keeps the path of a source that has no CPU in another place. */
-static void offer_stms(offer_list *offers, const struct scope *scope, const struct test *of_sink)
+static void offer_stm(offer_list *offers, const struct scope *scope, const test_list *sinks)
 {
 	test_list stm_routes = { 0 };
+	size_t before = offers->count;
 
 	each_stm_route.list(scope, &stm_routes);
 	vec_for(test, &stm_routes)
-		if (test->sink == of_sink->sink)
-			offer(offers, SYSFS, of_sink->route, test->target, test->route->source);
+		vec_for(of_cpu, sinks)
+			if (test->sink == of_cpu->sink && offers->count == before)
+				offer(offers, SYSFS, of_cpu->route, test->route->source->id,
+				      test->route->source);
 	test_list_free(&stm_routes);
 }
 
@@ -216,8 +219,8 @@ static offer_list list_offers(const struct scope *scope)
 		offer(&offers, IDLE, test->route, test->target, NULL);
 		if (route_has_sysfs_mode(test->route))
 			offer(&offers, SYSFS, test->route, test->target, NULL);
-		offer_stms(&offers, scope, test);
 	}
+	offer_stm(&offers, scope, &sinks);
 	if (sinks.count) {
 		offer(&offers, CONFIGURED, sinks.items->route, sinks.items->target, NULL);
 		vec_for(pmu, &scope->topology->spe)

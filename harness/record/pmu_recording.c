@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "harness/record/pmu_recording.h"
 
+#include <unistd.h>
+
+#include "harness/machine/kernel_version.h"
 #include "harness/machine/pmu.h"
 
 bool pmu_recording_open(struct pmu_recording *recording, const struct pmu_request *request,
@@ -39,6 +42,11 @@ bool pmu_recording_open(struct pmu_recording *recording, const struct pmu_reques
 
 void pmu_recording_collect(struct pmu_recording *recording)
 {
+	uint64_t count[8];
+
+	/* As perf stat would. Only a running event's read reaches its PMU, and an older PTT's would oops. */
+	if (!kernel_is_before(6, 7) && read(recording->recorder->fd, count, sizeof(count)) < 0)
+		evidence_error(recording->evidence, "cannot read the event's count: %m");
 	recorder_disable(recording->recorder);
 	recorder_drain(recording->recorder, recording->writer);
 }

@@ -31,6 +31,10 @@ const struct known_bug known_bugs[] = {
 		.answers = { { OBSERVED_STEP_ANSWER, MOMENT_AMONG_STEPS, AFTER_ETF_WITHOUT_BUFFER, fits_accepted } },
 		.reports = { { REPORT_WARNING, "*free_large_kmalloc*", .call_trace = { "tmc_read_unprepare_etb" },
 			       .situation = SITUATION_FREED_BUFFER_READ } },
+		.findings = { { "fail claim* in tmc_@(enable_etf_sink*|etb_enable_hw) during sysfs.*",
+				"@(test * at stage kernel-log*|rule run-to-the-end*)" },
+			      { "fail wait* in tmc_wait_for_tmcready during sysfs.*-et[bf] *",
+				"@(test * at stage kernel-log*free_large_kmalloc*|rule run-to-the-end*)" } },
 	}, {
 		.name = "etf-link-taken-as-sink",
 		.summary = "sysfs mode gets an ETF as its sink while that passes another session's trace on",
@@ -41,6 +45,14 @@ const struct known_bug known_bugs[] = {
 		.summary = "a TMC whose session ends while it is being read stays enabled for good",
 		.found_in = { "6.1", "6.12", "7.3" },
 		.answers = { { OBSERVED_CAPTURE, MOMENT_AMONG_STEPS, AFTER_STOP_WHILE_READ, fits_capturing } },
+	}, {
+		.name = "etf-stays-reading",
+		.summary = "an ETF that does not restart after a read counts as being read for ever",
+		.found_in = { "6.12" },
+		.fixed_in = { "7.3" },
+		.fix = "tmc_read_unprepare_etb() ends the read whether or not the hardware restarts",
+		.findings = { { "fail wait* in tmc_wait_for_tmcready during sysfs.* time [2-9]",
+				"@(rule @(left-claimed|no-clock), device /et[bf]@*|test failure.sysfs.*-@(et[bf]|stm).* at stage @(balance|start)*)" } },
 	}, {
 		.name = "etr-start-races-reader",
 		.summary = "sysfs mode can start an ETR that a reader has just opened",
@@ -56,6 +68,13 @@ const struct known_bug known_bugs[] = {
 		.summary = "a perf event that starts while the last one stops gets a sink that no longer captures",
 		.found_in = { "6.1", "6.12", "7.3" },
 		.answers = { { OBSERVED_CAPTURE, MOMENT_AMONG_STEPS, AFTER_START_RACES_STOP, fits_stopped } },
+	}, {
+		.name = "tpiu-offered-to-perf",
+		.summary = "perf's list of sinks has the TPIU, into which it cannot record",
+		.found_in = { "5.10", "6.1" },
+		.fixed_in = { "6.12.53", "7.3" },
+		.fix = "coresight: Only register perf symlink for sinks with alloc_buffer",
+		.answers = { { OBSERVED_SINK_ON_OFFER, MOMENT_OTHER } },
 	}, {
 		.name = "etr-warns-of-size",
 		.summary = "an ETR's buffer_size that is too large makes the page allocator warn",
@@ -429,6 +448,13 @@ const struct known_bug known_bugs[] = {
 		.found_in = { "6.1", "6.12", "7.3" },
 		.absent_from = { "5.10" },
 		.symptom = { { SYMPTOM_EMPTY_AFTER_REFUSAL } },
+	}, {
+		.name = "spe-ignores-paranoid",
+		.summary = "the SPE driver asks for CAP_PERFMON where perf_event_paranoid would allow the event",
+		.found_in = { "5.10", "6.1" },
+		.fixed_in = { "6.11.3", "6.12" },
+		.fix = "drivers/perf: arm_spe: Use perf_allow_kernel() for permissions",
+		.answers = { { OBSERVED_PERMITTED_EVENT, MOMENT_OTHER } },
 	}, {
 		.name = "spe-hides-failed-start",
 		.summary = "the SPE driver reports a start although the AUX buffer has no room for a record",

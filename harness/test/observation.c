@@ -25,6 +25,8 @@ static const char *const kind_names[] = {
 	[OBSERVED_CAPTURE] = "capture",
 	[OBSERVED_START_WITHOUT_ROOM] = "start-without-room",
 	[OBSERVED_TRIGGER_FILTER] = "trigger-filter",
+	[OBSERVED_PERMITTED_EVENT] = "permitted-event",
+	[OBSERVED_SINK_ON_OFFER] = "sink-on-offer",
 	NULL,
 };
 

@@ -26,6 +26,8 @@ enum observation_kind {
 	OBSERVED_CAPTURE,            /* whether a sink captures, is stopped or is disabled */
 	OBSERVED_START_WITHOUT_ROOM, /* whether an event starts whose AUX buffer has no room for a record */
 	OBSERVED_TRIGGER_FILTER,
+	OBSERVED_PERMITTED_EVENT, /* whether a user gets an event that perf_event_paranoid allows */
+	OBSERVED_SINK_ON_OFFER,   /* whether perf lists a sink that it cannot use */
 };
 
 enum moment {
