@@ -40,7 +40,12 @@ static void observe_trial(const struct trial *trial, const char *expected, const
 
 void exercise_release_buffer(const struct device *sink)
 {
-	close(device_open(sink, O_RDONLY));
+	size_t size;
+
+	if (sink->kind == KIND_SMB)
+		free(sysfs_read_sink(sink, 0, &size));
+	else
+		close(device_open(sink, O_RDONLY));
 }
 
 static bool leave_trace_in_sink(const struct route *route, struct evidence *evidence)

@@ -9,7 +9,8 @@
 /* One short burst on the test's route, under a label that no judge looks at. */
 struct trial trial_brief(const struct test *test);
 
-/* A TMC keeps the buffer of a sysfs session until its file has been opened and closed. */
+/* A TMC keeps the buffer of a sysfs session until its file has been opened and closed, and an SMB its trace
+ * until that is read. */
 void exercise_release_buffer(const struct device *sink);
 
 /* Sessions that work: through perf on a CPU, on a thread and with a configuration, and through sysfs. */

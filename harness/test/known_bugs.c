@@ -33,7 +33,7 @@ const struct known_bug known_bugs[] = {
 			       .situation = SITUATION_FREED_BUFFER_READ } },
 		.findings = { { "fail claim* in tmc_@(enable_etf_sink*|etb_enable_hw) during sysfs.*",
 				"@(test * at stage kernel-log*|rule run-to-the-end*)" },
-			      { "fail wait* in tmc_wait_for_tmcready during sysfs.*-et[bf] *",
+			      { "fail wait* in tmc_wait_for_tmcready during sysfs.*-@(et[bf]|stm) *",
 				"@(test * at stage kernel-log*free_large_kmalloc*|rule run-to-the-end*)" } },
 	}, {
 		.name = "etf-link-taken-as-sink",
