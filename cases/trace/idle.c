@@ -72,6 +72,16 @@ static void let_cpu_sleep(void *context)
 	sleeper->slept->deep_states = after.deep_states;
 }
 
+/* A tracer without address comparators would trace us too, which can fill a small sink. */
+static void leave_unfiltered_cpu(const struct test *test)
+{
+	struct cpus others = process_cpuset();
+
+	cpus_remove(&others, test->cpu);
+	if (cpus_count(&others) && !device_number(test->route->source, "nr_addr_cmp"))
+		process_move(&others);
+}
+
 static void record(const struct test *test, struct evidence *evidence)
 {
 	struct trial trial = trial_for(test);
@@ -83,6 +93,7 @@ static void record(const struct test *test, struct evidence *evidence)
 	/* The sink is not drained between the bursts, so together they have to fit. */
 	trial_fit(&trial, LEAST_STEPS / BURSTS, BURSTS * STEP_BYTES);
 	trial.workload.bursts = BURSTS;
+	leave_unfiltered_cpu(test);
 	trial_run(&trial, evidence);
 }
 

@@ -278,21 +278,6 @@ static void record_bursts(struct session *session)
 		evidence_error(session->evidence, "cannot keep %s in memory: %m", file);
 }
 
-/* A tracer without address comparators would trace us too, so we keep to the other CPUs if there are any. */
-static bool leave_unfiltered_cpus(const struct session *session)
-{
-	struct cpus others = process_cpuset();
-	int before = cpus_count(&others);
-
-	vec_for(route, &session->routes)
-		if (!device_number((*route)->source, "nr_addr_cmp"))
-			cpus_remove(&others, (*route)->cpu);
-	if (cpus_count(&others) == before || !cpus_count(&others))
-		return false;
-	process_move(&others);
-	return true;
-}
-
 struct trial_facts *trial_run(const struct trial *trial, struct evidence *evidence)
 {
 	const struct route *only = trial->test->route;
@@ -302,9 +287,6 @@ struct trial_facts *trial_run(const struct trial *trial, struct evidence *eviden
 		.facts = trial_describe(trial, evidence),
 		.routes = trial->routes.count ? trial->routes : (route_list){ &only, 1, 1 },
 	};
-
-	const struct cpus home = process_affinity();
-	bool has_left = trial->filters_to_workload && leave_unfiltered_cpus(&session);
 
 	/* Whatever else ran on the CPU would be traced too, and could fill the sink. */
 	if (trial->binding == BIND_CPU)
@@ -322,8 +304,6 @@ struct trial_facts *trial_run(const struct trial *trial, struct evidence *eviden
 	vec_free(&session.lanes);
 	named_workload_remove(&session.copy);
 	process_yield_priority();
-	if (has_left)
-		process_move(&home);
 	return session.facts;
 }
 
