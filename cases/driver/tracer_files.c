@@ -20,6 +20,7 @@ static const struct setting {
 	const char *too_large;
 } settings[] = {
 	{ "mode", "0x8001050", "0x8000000", .needs = "nr_addr_cmp" },
+	{ "mode", "0x46a008c0", "0x8000000", .needs = "nr_addr_cmp" },
 	{ "pe", "0x0", .too_large = "0x8" },
 	{ "event", "0x5", .after_reset = "0x0" },
 	{ "event_instren", "0x2", .after_reset = "0x0" },

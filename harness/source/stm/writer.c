@@ -85,6 +85,15 @@ bool stm_open_every_port(const struct device *stm, struct evidence *evidence)
 	       device_set(stm, "hwevent_enable", "0", evidence);
 }
 
+/* A new node has them anyway, so the messages show whether the write did any harm. */
+static bool give_every_master(const struct device *stm, const char *node, struct evidence *evidence)
+{
+	autofree char *masters = attribute_text("/sys/class/stm/%s/masters", stm->name);
+
+	return (masters && attribute_write(masters, "%s/masters", node)) ||
+	       evidence_error(evidence, "cannot give %s the masters of %s: %m", node, stm->name);
+}
+
 bool stm_writer_prepare(struct stm_writer *writer, const struct test *test, struct evidence *evidence)
 {
 	const struct device *stm = test->route->source;
@@ -119,6 +128,8 @@ bool stm_writer_prepare(struct stm_writer *writer, const struct test *test, stru
 			return evidence_error(evidence, "%s", error.text);
 		if (!attribute_write(range, "%s/channels", node))
 			return evidence_error(evidence, "writing %s to %s/channels: %m", range, node);
+		if (!give_every_master(stm, node, evidence))
+			return false;
 		vec_push(&writer->facts->writers, (struct stm_channel_facts){ (long long)first });
 	}
 	/* They fill a quarter of the sink at the most. */
