@@ -24,6 +24,8 @@ static const struct {
 	[HAZARD_REFUSAL_WITH_CTI] = { "a device with a CTI refuses", .bug = "cti-left-enabled" },
 	[HAZARD_CATU_WITHOUT_BUFFER] = { "a CATU gets no buffer", .bug = "catu-stays-claimed" },
 	[HAZARD_RACE_THROUGH_CATU] = { .words = "two sessions race for a CATU" },
+	[HAZARD_RESIZE_BEHIND_CATU] = { "sysfs mode starts while its ETR with a CATU is resized",
+					.bug = "catu-keeps-old-table" },
 	[HAZARD_REMOTE_STOP] = { "another CPU disables a tracer", .bug = "restore-after-disable" },
 	[HAZARD_REMOTE_CONFIGURATION] = { "two CPUs use a tracer that has a configuration",
 					  .bug = "configuration-lock-order" },

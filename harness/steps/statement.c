@@ -418,6 +418,8 @@ static void meet_overlap_of_start(struct world *world, const struct step *start,
 		meet(world, HAZARD_START_RACES_READER, is_sysfs && kind_of(world, other->sink) == KIND_ETR);
 		meet(world, HAZARD_UNSPECIFIED, tracer_refuses);
 	}
+	meet(world, HAZARD_RESIZE_BEHIND_CATU,
+	     is_sysfs && other->verb == VERB_RESIZE && other->sink == sink && traits->sink_has_catu[sink]);
 	if (rival == NONE)
 		return;
 	/* Even a start that is refused further up has its sink and links for a moment. */

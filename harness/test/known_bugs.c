@@ -203,6 +203,12 @@ const struct known_bug known_bugs[] = {
 				"@(rule left-unlocked, device /catu@*|rule run-to-the-end, test failure.sysfs.20080000-etr.*|*scheduling while atomic*)" } },
 		.spoils = SPOILS_CHECKERS, .met_by = ACTION_SYSFS_SESSION, .met_on = KIND_CATU,
 	}, {
+		.name = "catu-keeps-old-table",
+		.summary = "a CATU translates for a freed buffer if its ETR is resized during the start",
+		.found_in = { "6.12", "7.3" },
+		.findings = { { "step provoke catu-keeps-old-table",
+				"@(rule stale-cache, device /etr@*|test steps*)" } },
+	}, {
 		.name = "cti-left-enabled",
 		.summary = "a session that a sink or a tracer refuses leaves that device's CTI enabled",
 		.found_in = { "6.12" },
@@ -374,6 +380,31 @@ const struct known_bug known_bugs[] = {
 		.absent_from = { "5.10", "6.1", "6.12" },
 		.findings = { { "fail @(claim*|wait* in tmc_wait_for_tmcready) *during idle.*",
 				"@(rule @(context-lost|left-unlocked|back-pressure|no-clock|not-*|unclaimed)*|test * at stage @(start|data|balance|kernel-log)*)" } },
+	}, {
+		.name = "failed-configfs-oopses",
+		.summary = "the core unregisters its configfs subsystem although registering it failed",
+		.found_in = { "6.12", "7.3" },
+		.findings = { { "fail * in cscfg_configfs_init during reload.coresight*",
+				"rule run-to-the-end*configfs_unregister_subsystem*" } },
+	}, {
+		.name = "failed-probe-keeps-link",
+		.summary = "a tracer whose probe fails late leaves its link in perf's PMU, and can never probe again",
+		.found_in = { "6.12", "7.3" },
+		.findings = { { "fail * in @(cscfg_register_csdev|etm4_cscfg_register|cscfg_*_csdev) during reload.coresight_etm4x*",
+				"test * at stage @(balance|kernel-log)*" } },
+	}, {
+		.name = "failed-link-dangles",
+		.summary = "a connection that cannot be recorded keeps pointing at the device that is then freed",
+		.found_in = { "6.12", "7.3" },
+		.findings = { { "fail devm_krealloc in coresight_add_in_conn during reload.*",
+				"@(test * at stage @(balance|kernel-log)*|rule run-to-the-end*)" } },
+	}, {
+		.name = "failed-probe-suspends",
+		.summary = "a platform device whose probe has failed may be suspended without its driver's data",
+		.by_chance = true,
+		.found_in = { "7.3" },
+		.findings = { { "fail * during reload.* time *",
+				"rule run-to-the-end*, in *_runtime_suspend+*" } },
 	}, {
 		.name = "atclk-never-enabled",
 		.summary = "the TMC, CATU and ETM drivers start a device without enabling its trace clock",
