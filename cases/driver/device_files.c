@@ -110,7 +110,9 @@ static void try_stm(const struct device *stm, struct evidence *evidence)
 {
 	static const char *const settings[] = { "hwevent_enable", "hwevent_select", "port_enable",
 						"port_select" };
+	autofree char *in_class = xasprintf("/sys/class/stm/%s", stm->name);
 
+	read_all(in_class, evidence);
 	for (size_t i = 0; i < ARRAY_SIZE(settings); i++) {
 		autofree char *path = device_path(stm, settings[i]);
 
@@ -206,6 +208,11 @@ static void record(const struct test *test, struct evidence *evidence)
 	read_all(PMU_FOLDER "/" ETM_PMU, evidence);
 	vec_for(spe, &test->topology->spe) {
 		autofree char *folder = xasprintf(PMU_FOLDER "/%s", spe->name);
+
+		read_all(folder, evidence);
+	}
+	vec_for(ptt, &test->topology->ptt) {
+		autofree char *folder = xasprintf(PMU_FOLDER "/%s", ptt->name);
 
 		read_all(folder, evidence);
 	}

@@ -11,6 +11,7 @@
 #include "harness/source/etm/etm.h"
 
 #define SPE_MODULE "arm_spe_pmu"
+#define PTT_MODULE "hisi_ptt"
 
 bool route_needs_module(const struct route *route, const char *module)
 {
@@ -46,6 +47,8 @@ static void list_modules(const struct scope *scope, test_list *tests)
 			add_module(scope, module_of(*device), tests);
 	if (scope->topology->spe.count)
 		add_module(scope, SPE_MODULE, tests);
+	if (scope->topology->ptt.count)
+		add_module(scope, PTT_MODULE, tests);
 	add_module(scope, CORE_MODULE, tests);
 }
 
