@@ -6,9 +6,10 @@ load ../common
 load ../board
 load ../verdicts
 
-# tests/slow/debug_kernel.bats has those that need fault injection, and explore.bats has `failure`.
+# tests/slow/debug_kernel.bats has those that need fault injection, and explore.bats has `failure`. `large-buffer`
+# needs the other sink.
 plain_cases() {
-	driver_cases | grep -v '^fail'
+	driver_cases | grep -v -e '^fail' -e '^large-buffer'
 }
 
 setup_file() {
@@ -24,6 +25,14 @@ setup_file() {
 	# The drivers that keep atclk when they are removed, and the core, whose reload removes them all.
 	expect_equal "$(jq -r '[.results[] | select(.known_bug == "unload-leaves-clock-on").name] | join(" ")' "$BATS_FILE_TMPDIR/juno/results.json")" \
 		"$(echo reload.coresight{_funnel,_replicator,_tpiu,})"
+}
+
+@test "driver cases: an ETR refuses a buffer that is larger than the CMA, and traces afterwards" {
+	boot large --board check-juno --strict --keep large-buffer
+	recall large
+	expect_equal "$status" 0
+	expect_equal "$(jq -r '.list[0].seen' "$BATS_FILE_TMPDIR/large/large-buffer.20070000-etr/evidence.json")" \
+		"Cannot allocate memory"
 }
 
 @test "driver cases: their evidence reaches the same verdicts on this machine" {
