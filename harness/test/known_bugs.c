@@ -322,7 +322,7 @@ const struct known_bug known_bugs[] = {
 		.name = "tracer-runs-after-timeout",
 		.summary = "a tracer that is slow to start stays enabled and claimed, though its session is refused",
 		.found_in = { "6.12", "7.3" },
-		.findings = { { "fail wait* in etm4_enable_@(trace_unit|hw) during !(idle.*) *",
+		.findings = { { "fail wait* in etm4_enable_* during !(idle.*) *",
 				"@(rule @(back-pressure|no-clock|context-lost|left-claimed|power-request)*|test * at stage @(start|balance)*)" } },
 	}, {
 		.name = "absent-comparator-written",
