@@ -3,6 +3,8 @@
 
 #include <inttypes.h>
 
+#include "base/inner_loop.h"
+
 static void next_block(struct cursor *cursor)
 {
 	cursor->used = 0;
@@ -109,7 +111,7 @@ static bool follows_from_here(struct cursor *cursor, const struct element *range
 	return true;
 }
 
-bool cursor_find(struct cursor *cursor, const struct element *ranges, size_t count)
+INNER_LOOP bool cursor_find(struct cursor *cursor, const struct element *ranges, size_t count)
 {
 	for (; !cursor->ended; cursor_skip(cursor, left_in_block(cursor)))
 		if (ranges[0].start >= cursor_pc(cursor) && ranges[0].start <= last_address(&cursor->block) &&

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <linux/perf_event.h>
 
+#include "base/inner_loop.h"
 #include "harness/check/delivery.h"
 
 /* A prime, so that the samples fall on every part of a step. */
@@ -22,7 +23,7 @@ static bool is_first(struct incident *incident, const struct element *element)
 	return true;
 }
 
-static void place_piece(struct follower *follower)
+static OUT_OF_LINE void place_piece(struct follower *follower)
 {
 	const struct element *ranges = follower->piece.items;
 	size_t count = follower->piece.count;
@@ -102,7 +103,7 @@ static void take_unreadable(struct follower *follower, const struct element *ele
 	}
 }
 
-static void take_element(void *context, const struct element *element)
+static INNER_LOOP void take_element(void *context, const struct element *element)
 {
 	struct follower *follower = context;
 	bool trusted = element->offset < follower->trusted_end;

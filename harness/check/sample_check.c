@@ -7,6 +7,8 @@
 
 #include <inttypes.h>
 
+#include "base/inner_loop.h"
+
 void sample_check_start(struct sample_check *check, const struct workload *workload, uint64_t period)
 {
 	*check = (struct sample_check){ .period = period };
@@ -105,7 +107,7 @@ static bool take_instruction(struct sample_check *check, const struct sample *sa
 	return cursor_skip(cursor, 1);
 }
 
-void sample_check_take(void *context, const struct sample *sample)
+INNER_LOOP void sample_check_take(void *context, const struct sample *sample)
 {
 	struct sample_check *check = context;
 

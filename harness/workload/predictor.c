@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "harness/workload/predictor.h"
 
+#include "base/inner_loop.h"
+
 #define SEEDED true
 #define FIXED false
 
@@ -78,7 +80,7 @@ static void end_burst(struct predictor *predictor)
 	branch(predictor, BRANCH_NONE, false, 0, FIXED);
 }
 
-static void queue_step(struct predictor *predictor)
+static INNER_LOOP OUT_OF_LINE void queue_step(struct predictor *predictor)
 {
 	const struct workload *workload = &predictor->workload;
 	uint64_t state = predictor->state = predictor->state * MULTIPLIER + INCREMENT;

@@ -2,6 +2,7 @@
 /* Turns OpenCSD's elements into ours, and hands them to the client. */
 #include <stdio.h>
 
+#include "base/inner_loop.h"
 #include "harness/decode/etm/decoder_state.h"
 
 static struct element new_element(const struct etm_decoder *decoder, enum element_type type,
@@ -136,7 +137,7 @@ static void on_no_sync(struct etm_decoder *decoder, ocsd_trc_index_t index, unsy
 	decoder_deliver_value(decoder, ELEMENT_NO_SYNC, index, 0);
 }
 
-ocsd_datapath_resp_t decoder_on_element(const void *context, const ocsd_trc_index_t index,
+INNER_LOOP ocsd_datapath_resp_t decoder_on_element(const void *context, const ocsd_trc_index_t index,
 					const uint8_t channel, const ocsd_generic_trace_elem *from)
 {
 	struct etm_decoder *decoder = (struct etm_decoder *)context;

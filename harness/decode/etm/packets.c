@@ -2,9 +2,10 @@
 /* Counts and lists packets, and follows whether the stream is synchronised. */
 #include <stdio.h>
 
+#include "base/inner_loop.h"
 #include "harness/decode/etm/decoder_state.h"
 
-static void list_packet(struct etm_decoder *decoder, struct etm_packet packet, const void *from)
+static OUT_OF_LINE void list_packet(struct etm_decoder *decoder, struct etm_packet packet, const void *from)
 {
 	char text[512];
 
@@ -60,7 +61,7 @@ static bool follow_sync(struct etm_decoder *decoder, ocsd_trc_index_t index, enu
 	return decoder->sync == SYNCHRONISED;
 }
 
-void decoder_on_packet(const void *context, const ocsd_datapath_op_t operation, const ocsd_trc_index_t index,
+INNER_LOOP void decoder_on_packet(const void *context, const ocsd_datapath_op_t operation, const ocsd_trc_index_t index,
 		       const void *packet, const uint32_t size, const uint8_t *bytes)
 {
 	struct etm_decoder *decoder = (struct etm_decoder *)context;

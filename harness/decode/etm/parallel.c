@@ -9,6 +9,7 @@
 
 #include <stdio.h>
 
+#include "base/inner_loop.h"
 #include "harness/capture/reader.h"
 #include "harness/decode/etm/protocols.h"
 #include "harness/decode/ordered.h"
@@ -93,7 +94,7 @@ static uint32_t read_code(void *context, uint64_t address, uint8_t *bytes, uint3
 	return view_read(&((struct lane *)context)->view, address, bytes, size);
 }
 
-static __attribute__((noinline)) void compare(struct lane *lane, const struct element *element)
+static OUT_OF_LINE void compare(struct lane *lane, const struct element *element)
 {
 	const uint64_t words[] = { element->type,
 				   element->offset,
@@ -112,7 +113,7 @@ static __attribute__((noinline)) void compare(struct lane *lane, const struct el
 	lane->followed_code |= element->type == ELEMENT_RANGE || element->type == ELEMENT_UNREADABLE;
 }
 
-static __attribute__((noinline)) void write_element(struct ordered_job *job, const struct element *element)
+static OUT_OF_LINE void write_element(struct ordered_job *job, const struct element *element)
 {
 	size_t length = element->message ? strlen(element->message) + 1 : 0;
 	size_t size = sizeof(struct element_record) + roundup(length, 8);

@@ -2,6 +2,7 @@
 #include "harness/decode/etm/range_cache.h"
 
 #include "base/alloc.h"
+#include "base/inner_loop.h"
 
 /* Powers of two. The workload fits the first size, and a trace of the kernel the second. */
 #define FEWEST_ENTRIES 1024
@@ -104,7 +105,7 @@ static void send_address(struct range_cache *cache, uint64_t address, ocsd_trc_i
 }
 
 /* Going through the last range once more leaves the decoder as it would be had it seen every packet. */
-static void catch_up(struct range_cache *cache, ocsd_trc_index_t index)
+static OUT_OF_LINE void catch_up(struct range_cache *cache, ocsd_trc_index_t index)
 {
 	if (cache->last && cache->last_was_kept) {
 		const struct entry last = *cache->last;
@@ -119,7 +120,7 @@ static void catch_up(struct range_cache *cache, ocsd_trc_index_t index)
 	range_cache_lose_place(cache);
 }
 
-static bool ask_decoder(struct range_cache *cache, bool taken, ocsd_trc_index_t index)
+static OUT_OF_LINE bool ask_decoder(struct range_cache *cache, bool taken, ocsd_trc_index_t index)
 {
 	const ocsd_generic_trace_elem *range = &cache->range;
 	struct entry *before = cache->has_address ? NULL : cache->last;

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <search.h>
 
+#include "base/inner_loop.h"
 #include "harness/capture/reader.h"
 #include "harness/decode/etm/parallel.h"
 
@@ -147,7 +148,7 @@ static const char *const unmapped_messages[] = {
 	[CONTAINER_DUMP] = "code ran that is in no --image",
 };
 
-static __attribute__((noinline)) void on_unreadable(struct follower *follower, const struct element *element)
+static OUT_OF_LINE void on_unreadable(struct follower *follower, const struct element *element)
 {
 	struct decoding *decoding = follower->all->decoding;
 	const struct image *image = view_span(&follower->view, element->start)->image;
