@@ -5,6 +5,7 @@
 
 #define FILTER_OPEN 0x00
 #define FILTER_CLOSED 0xff
+#define MOST_READINGS 4
 
 /* The register's value at three moments. A replicator's two filters make one number, with this port's low. */
 struct port {
@@ -47,7 +48,7 @@ static void find_programmable_ports(const struct route *route, struct ports *fou
 	}
 }
 
-static long long read_port(const struct topology *topology, const struct port *port)
+static long long read_once(const struct topology *topology, const struct port *port)
 {
 	static const char *const filters[] = { "mgmt/idfilter0", "mgmt/idfilter1" };
 	const struct device *device = topology_find(topology, port->device);
@@ -56,6 +57,18 @@ static long long read_port(const struct topology *topology, const struct port *p
 		return (long long)(device_number(device, "funnel_ctrl") & 0xff);
 	return (long long)(device_number(device, filters[!port->port]) << 8 |
 			   (device_number(device, filters[port->port != 0]) & 0xff));
+}
+
+/* A replicator may forget its filters between the reading of one and of the other, as its clock stops. */
+static long long read_port(const struct topology *topology, const struct port *port)
+{
+	long long earlier = -1, value = read_once(topology, port);
+
+	for (int readings = 1; !port->is_funnel && value != earlier && readings < MOST_READINGS; readings++) {
+		earlier = value;
+		value = read_once(topology, port);
+	}
+	return value;
 }
 
 static void read_during(void *context)
