@@ -147,8 +147,8 @@ static void observe_signals(const struct device *cti, const char *property, uint
  */
 static void compare_cti_with_tree(const struct device *cti, struct evidence *evidence)
 {
-	/* The architecture fixes the signals of a CPU's CTI, so the driver reads no connection there. */
-	if (cti->cpu >= 0)
+	/* The driver reads no connection where the architecture fixes the signals. */
+	if (cti_is_architected(cti))
 		return;
 	observe_signals(cti, "arm,trig-in-sigs", signals_in_sysfs(cti, "in_signals"), evidence);
 	observe_signals(cti, "arm,trig-out-sigs", signals_in_sysfs(cti, "out_signals"), evidence);

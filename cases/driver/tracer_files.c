@@ -191,6 +191,12 @@ static void try_option(const struct route *route, const struct option *option, s
 		exercise_release_buffer(route->sink);
 }
 
+/* Such a tracer must never keep its CPU's power on. Since Linux 6.8 the driver drops the option for it. */
+static bool override_may_reset_machine(const struct device *tracer)
+{
+	return kernel_is_before(6, 8) && device_has(tracer, "../of_node/qcom,skip-power-up");
+}
+
 /*
  * These settings change no trace, and so stay zero in every other test. With other values the virtual board
  * can see a register that is saved in another's place, or an option that the driver should have dropped.
@@ -201,7 +207,8 @@ static void idle_with_rare_settings(const struct route *route, struct evidence *
 
 	if (!sysfs_reset_tracer(tracer, evidence))
 		return;
-	observe_write(evidence, tracer, "mode", MODE_LOW_POWER_OVERRIDE, 0);
+	if (!override_may_reset_machine(tracer))
+		observe_write(evidence, tracer, "mode", MODE_LOW_POWER_OVERRIDE, 0);
 	if (device_number(tracer, "numcidc") && !tracer_file_is_hidden("ctxid_masks"))
 		observe_write(evidence, tracer, "ctxid_masks", "0x1 0x2", 0);
 	if (device_number(tracer, "numvmidc") && !tracer_file_is_hidden("vmid_masks"))

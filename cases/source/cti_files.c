@@ -45,7 +45,7 @@ static const struct step {
 
 static bool applies(const struct test *test)
 {
-	return !test->sink && test->cpu >= 0;
+	return !test->sink && cti_is_architected(test->unit);
 }
 
 static void record(const struct test *test, struct evidence *evidence)
@@ -84,7 +84,7 @@ static const struct test_case cti_files = {
 	.disturbs = DISTURBS_SYSFS | DISTURBS_TRIGGERS,
 	.over = &each_cti,
 	.applies = applies,
-	.lacking = "no CTI",
+	.lacking = "no CTI of an Armv8 CPU",
 	.skips_only_by_name = true,
 	.concerns = CONCERNS_SOFTWARE,
 	.record = record,

@@ -46,6 +46,17 @@ uint32_t cti_described_signals(const struct device *cti, const char *property)
 }
 
 /* A CTI that firmware gives no matrix reads 0 too, whether or not anything joins it to the others. */
+bool cti_is_architected(const struct device *cti)
+{
+	static const char compatible[] = "arm,coresight-cti-v8-arch";
+	autofree char *path = device_path(cti, "../of_node/compatible");
+	struct error ignored;
+	size_t size = 0;
+	autofree char *list = file_read(path, MAX_PROPERTY, &size, &ignored);
+
+	return list && memmem(list, size, compatible, sizeof(compatible));
+}
+
 bool cti_matrix_is_described(const struct device *cti)
 {
 	return device_number(cti, "ctmid") || device_has(cti, "../of_node/arm,cti-ctm-id");

@@ -26,6 +26,8 @@ int cti_input_from_tracer(const struct device *cti, const struct device *tracer)
 /* The signals that a property such as "arm,trig-filters" names, in all of the CTI's connections in the device
  * tree. */
 uint32_t cti_described_signals(const struct device *cti, const char *property);
+/* Whether firmware says that it is an Armv8 CPU's own, whose signals the architecture fixes. */
+bool cti_is_architected(const struct device *cti);
 /* Whether its `ctmid` comes from firmware. */
 bool cti_matrix_is_described(const struct device *cti);
 /* Of the machine's CTIs. */
