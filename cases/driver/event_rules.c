@@ -67,19 +67,19 @@ static void observe_start_without_room(const struct sample_event *event, uint64_
 		.cpu = event->cpu,
 		.aux_size = SPE_AUX_SIZE,
 	};
-	struct refusal *refusal = NULL;
 	struct error error;
 	uint64_t count[8];
+	int refusal = 0;
 
 	perf_writer_prepare(&setup.attr);
 
 	struct recorder *recorder = pmu_configure(event->pmu, event->terms, &setup.attr, &error)
-					    ? recorder_open(&setup, &refusal)
+					    ? recorder_try(&setup, &refusal)
 					    : NULL;
 
 	if (!recorder) {
 		evidence_error(evidence, "cannot map an AUX buffer of %s: %s", event->pmu,
-			       refusal ? strerror((int)refusal->errnum) : error.text);
+			       refusal ? strerror(refusal) : error.text);
 		return;
 	}
 	/* The head is at zero, and the kernel keeps one byte free. */

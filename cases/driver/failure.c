@@ -112,25 +112,21 @@ static bool spe_opens(const struct test *test, struct evidence *evidence)
 						  .sample_period = sampling_period(pmu) },
 					.cpu = cpus_next(&pmu->cpus, -1),
 					.aux_size = SPE_AUX_SIZE };
-	struct refusal *refusal = NULL;
 	struct error error;
+	int refusal;
 
 	perf_writer_prepare(&setup.attr);
 	if (!pmu_configure(pmu->name, "", &setup.attr, &error))
 		return evidence_error(evidence, "%s", error.text);
 
-	struct recorder *recorder = recorder_open(&setup, &refusal);
-	bool opened = recorder;
+	struct recorder *recorder = recorder_try(&setup, &refusal);
 
 	if (recorder) {
 		recorder_enable(recorder);
 		recorder_disable(recorder);
 	}
 	recorder_close(recorder);
-	if (refusal)
-		free(refusal->paranoid);
-	free(refusal);
-	return opened;
+	return !refusal;
 }
 
 static void sample(const struct test *test, struct evidence *evidence)
@@ -378,7 +374,8 @@ static bool fail_in_reload(const struct test *test, struct evidence *evidence)
 
 	json_auto_t *before = state_before(test);
 	name_list unloaded = { 0 };
-	const struct occasion occasion = { test, MOMENT_AFTER_RELOAD, &unloaded, .further_reloads = 1 };
+	/* busybox's modprobe tries a second time after a failure. */
+	const struct occasion occasion = { test, MOMENT_AFTER_RELOAD, &unloaded, .further_reloads = 2 };
 	bool is_gone = unloading_run(module, &unloaded, evidence),
 	     failed = is_gone && provoke(test, evidence);
 	bool is_back = unloading_undo(test->topology, module, evidence);

@@ -119,6 +119,18 @@ struct recorder *recorder_open(const struct recorder_setup *setup, struct refusa
 	}
 }
 
+struct recorder *recorder_try(const struct recorder_setup *setup, int *errnum)
+{
+	struct refusal *refusal = NULL;
+	struct recorder *recorder = recorder_open(setup, &refusal);
+
+	*errnum = refusal ? (int)refusal->errnum : 0;
+	if (refusal)
+		free(refusal->paranoid);
+	free(refusal);
+	return recorder;
+}
+
 struct refusal *recorder_switch_refusal(const struct recorder *recorder)
 {
 	return recorder->switch_errno ? refusal_create(REFUSED_ENABLE, recorder->switch_errno) : NULL;

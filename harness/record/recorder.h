@@ -47,6 +47,8 @@ struct recorder {
 
 /* The event starts disabled. NULL if refused, and then `*refusal` is a new one that says why. */
 struct recorder *recorder_open(const struct recorder_setup *setup, struct refusal **refusal);
+/* The same, for a caller that needs only the errno. That is zero if the event opens. */
+struct recorder *recorder_try(const struct recorder_setup *setup, int *errnum);
 /* A new refusal if the kernel has ever refused to enable or disable the event, else NULL. */
 struct refusal *recorder_switch_refusal(const struct recorder *recorder);
 void recorder_enable(struct recorder *recorder);

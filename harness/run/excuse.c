@@ -72,7 +72,8 @@ static const struct known_bug *bug_of_symptom(struct symptom symptom, const stru
 	return NULL;
 }
 
-static const struct known_bug *bug_of_answer(const struct observation *answer, const observation_list *all)
+static const struct known_bug *bug_of_answer(const struct observation *answer, const observation_list *all,
+					     const match_list *reported)
 {
 	const struct observation_key *key = &answer->key;
 
@@ -80,6 +81,7 @@ static const struct known_bug *bug_of_answer(const struct observation *answer, c
 		for (const struct answer_signature *sign = bug->answers; sign->kind; sign++)
 			if (sign->kind == key->kind && sign->moment == key->moment &&
 			    (!sign->subject || strcmp(sign->subject, key->subject ?: "") == 0) &&
+			    (!sign->needs_report || has_match(reported, bug)) &&
 			    (!sign->fits || answer->lacks_devices || sign->fits(answer, all)))
 				return bug;
 	return NULL;
@@ -99,7 +101,7 @@ static bool has_known_lost_memory(const observation_list *answers)
 {
 	vec_for(answer, answers)
 		if (answer->key.kind == OBSERVED_LOST_MEMORY && !observation_is_right(answer) &&
-		    bug_of_answer(answer, answers))
+		    bug_of_answer(answer, answers, &(match_list){ 0 }))
 			return true;
 	return false;
 }
@@ -139,8 +141,8 @@ static void fail_first(struct outcome *outcome, enum stage stage, const char *me
 }
 
 /* Returns whether known bugs explain every wrong answer. */
-static bool match_answers(const observation_list *answers, enum stage stage, match_list *matches,
-			  struct outcome *outcome)
+static bool match_answers(const observation_list *answers, enum stage stage, const match_list *reported,
+			  match_list *matches, struct outcome *outcome)
 {
 	size_t unexplained = 0;
 
@@ -148,7 +150,7 @@ static bool match_answers(const observation_list *answers, enum stage stage, mat
 		if (observation_is_right(answer))
 			continue;
 
-		const struct known_bug *bug = bug_of_answer(answer, answers);
+		const struct known_bug *bug = bug_of_answer(answer, answers, reported);
 		autofree char *message = observation_describe(answer);
 
 		if (bug)
@@ -161,14 +163,15 @@ static bool match_answers(const observation_list *answers, enum stage stage, mat
 	return !unexplained;
 }
 
-static bool match_sightings(const struct evidence *evidence, match_list *matches, struct outcome *outcome)
+static bool match_sightings(const struct evidence *evidence, const match_list *reported, match_list *matches,
+			    struct outcome *outcome)
 {
 	for (const struct sighting *one = outcome->sightings;
 	     one < outcome->sightings + outcome->sighting_count; one++) {
 		const struct known_bug *bug = bug_of_symptom(one->symptom, evidence);
 
 		if (one->symptom.kind == SYMPTOM_WRONG_ANSWERS) {
-			if (!match_answers(&evidence->observations, one->stage, matches, outcome))
+			if (!match_answers(&evidence->observations, one->stage, reported, matches, outcome))
 				return false;
 		} else if (bug) {
 			add_match(matches, bug, one->stage, one->message);
@@ -245,7 +248,7 @@ json_t *excuse_known_bugs(const struct evidence *evidence, struct outcome *outco
 	match_list matches = { 0 }, reported = { 0 };
 	struct log_facts rest = match_reports(evidence, outcome->situations, &reported);
 
-	if (match_sightings(evidence, &matches, outcome))
+	if (match_sightings(evidence, &reported, &matches, outcome))
 		match_failure(evidence, &reported, &matches, outcome);
 	vec_for(match, &reported)
 		add_match(&matches, match->bug, match->stage, match->message);

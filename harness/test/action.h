@@ -22,4 +22,6 @@ enum action {
 	ACTION_LATE_BRANCH_STACK =
 		1 << 12, /* samples the BRBE of a CPU that came online after ACPI's PMU probed */
 	ACTION_LARGE_BUFFER = 1 << 13, /* asks an ETR for more contiguous memory than there is */
+	ACTION_MIXED_SESSIONS =
+		1 << 14, /* one process starts a session on a CPU just after one on a thread */
 };

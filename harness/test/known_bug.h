@@ -23,6 +23,7 @@ struct answer_signature {
 	const char *subject; /* optional */
 	/* Optional: whether the bug accounts for all of the difference, on these devices. */
 	bool (*fits)(const struct observation *answer, const observation_list *all);
+	bool needs_report; /* as for a symptom */
 };
 
 enum report_kind {

@@ -70,6 +70,14 @@ bool fits_lost_nodes(const struct observation *answer, const observation_list *a
 	return rose_by_at_most(answer, nodes);
 }
 
+/* A buffer is several objects, and which depends on how the ETR addresses it. */
+bool fits_etr_buffer(const struct observation *answer, const observation_list *all)
+{
+	const char *function = answer->key.subject ?: "";
+
+	return text_starts_with(function, "tmc_") || text_starts_with(function, "catu_");
+}
+
 static bool keeps_clock(const struct observed_device *device)
 {
 	static const char *const modules[] = { "coresight_funnel", "coresight_replicator", "coresight_tpiu",

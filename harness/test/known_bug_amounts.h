@@ -6,6 +6,7 @@
 
 bool fits_grabbed_devices(const struct observation *answer, const observation_list *all);
 bool fits_clocks_of_route(const struct observation *answer, const observation_list *all);
+bool fits_etr_buffer(const struct observation *answer, const observation_list *all);
 bool fits_lost_nodes(const struct observation *answer, const observation_list *all);
 bool fits_clocks_left_on(const struct observation *answer, const observation_list *all);
 bool fits_unloaded_sinks(const struct observation *answer, const observation_list *all);

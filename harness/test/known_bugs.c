@@ -54,6 +54,20 @@ const struct known_bug known_bugs[] = {
 		.findings = { { "fail wait* in tmc_wait_for_tmcready during sysfs.* time [2-9]",
 				"@(rule @(left-claimed|no-clock), device /et[bf]@*|test failure.sysfs.*-@(et[bf]|stm).* at stage @(balance|start)*)" } },
 	}, {
+		.name = "etf-dumped-while-off",
+		.summary = "an ETF that does not restart after a read is flushed and read although it is disabled",
+		.found_in = { "7.3" },
+		.findings = { { "fail wait* in tmc_wait_for_tmcready during sysfs.* time [2-9]",
+				"rule not-idle, device /et[bf]@*, in tmc_etb_dump_hw*" } },
+	}, {
+		.name = "etr-unfiles-wrong-buffer",
+		.summary = "the end of a session on a thread takes the ETR's record of a session on a CPU, warns and leaks",
+		.by_chance = true,
+		.found_in = { "5.10", "6.1", "6.12", "7.3" },
+		.answers = { { OBSERVED_HELD_MEMORY, MOMENT_AFTER_SESSIONS, .fits = fits_etr_buffer, .needs_report = true } },
+		.reports = { { REPORT_WARNING, "*tmc_free_etr_buffer*" } },
+		.met_by = ACTION_MIXED_SESSIONS,
+	}, {
 		.name = "etr-start-races-reader",
 		.summary = "sysfs mode can start an ETR that a reader has just opened",
 		.found_in = { "6.12", "7.3" },
@@ -219,7 +233,10 @@ const struct known_bug known_bugs[] = {
 		.answers = { { OBSERVED_HELPER_ENABLED, MOMENT_AFTER_REFUSAL, .fits = fits_enabled_cti },
 			     { OBSERVED_HELPER_ENABLED, MOMENT_AFTER_NO_BUFFER, .fits = fits_enabled_cti } },
 		.breaches = { { "left-claimed", "suspended-while-claimed", .device = "*/cti@*" },
-			      { "no-clock", "bus-clock-off", "cti_cpu_pm_notify" } },
+			      { "no-clock", "bus-clock-off", "cti_cpu_pm_notify" },
+			      /* The clock may stop while an idle CPU gives up its CTI, or takes it again. */
+			      { "left-unlocked", "suspended-while-unlocked", "coresight_*claim_device", .device = "*/cti@*" },
+			      { "left-unlocked", "suspended-while-unlocked", "cti_write_all_hw_regs" } },
 		.spoils = SPOILS_HELPER, .met_by = ACTION_SINK_IN_USE | ACTION_NO_BUFFER | ACTION_SOURCE_REFUSES,
 		.met_on = KIND_CTI,
 	}, {
@@ -308,7 +325,8 @@ const struct known_bug known_bugs[] = {
 		.fix = "the tracer's own CPU marks it idle, in the call that disables it",
 		.breaches = { { "no-clock", "bus-clock-off", "etm4_cpu_pm_notify" },
 			      { "no-clock", "bus-clock-off", "etm4_cpu_restore" },
-			      { "left-unlocked", "suspended-while-unlocked", "etm4_cpu_pm_notify" } },
+			      { "left-unlocked", "suspended-while-unlocked", "etm4_cpu_pm_notify" },
+			      { "left-unlocked", "suspended-while-unlocked", "__etm4_cpu_*" } },
 		.spoils = SPOILS_ROUTE, .met_by = ACTION_REMOTE_SWITCH,
 	}, {
 		.name = "ete-lost-in-idle",
@@ -390,7 +408,7 @@ const struct known_bug known_bugs[] = {
 		.name = "failed-probe-keeps-link",
 		.summary = "a tracer whose probe fails late leaves its link in perf's PMU, and can never probe again",
 		.found_in = { "6.12", "7.3" },
-		.findings = { { "fail * in @(cscfg_register_csdev|etm4_cscfg_register|cscfg_*_csdev) during reload.coresight_etm4x*",
+		.findings = { { "fail * in @(cscfg_register_csdev|etm4_cscfg_register|cscfg_*_csdev|cscfg_add_csdev_cfg) during reload.coresight_etm4x*",
 				"test * at stage @(balance|kernel-log)*" } },
 	}, {
 		.name = "failed-link-dangles",
@@ -399,9 +417,15 @@ const struct known_bug known_bugs[] = {
 		.findings = { { "fail devm_krealloc in coresight_add_in_conn during reload.*",
 				"@(test * at stage @(balance|kernel-log)*|rule run-to-the-end*)" } },
 	}, {
+		.name = "failed-register-warns",
+		.summary = "the core warns when it unregisters a tracer whose connections it could not make",
+		.found_in = { "7.3" },
+		.absent_from = { "5.10", "6.1", "6.12" },
+		.findings = { { "fail * in coresight_@(make_links|add_sysfs_link|add_in_conn|create_conns_sysfs_group) during reload.coresight_etm4x*",
+				"test * at stage kernel-log: *WARNING: * at coresight_@(unregister|clear_percpu_source)+*" } },
+	}, {
 		.name = "failed-probe-suspends",
 		.summary = "a platform device whose probe has failed may be suspended without its driver's data",
-		.by_chance = true,
 		.found_in = { "7.3" },
 		.findings = { { "fail * during reload.* time *",
 				"rule run-to-the-end*, in *_runtime_suspend+*" } },
@@ -479,6 +503,13 @@ const struct known_bug known_bugs[] = {
 		.found_in = { "6.1", "6.12", "7.3" },
 		.absent_from = { "5.10" },
 		.symptom = { { SYMPTOM_EMPTY_AFTER_REFUSAL } },
+	}, {
+		.name = "ptt-removes-unmade-files",
+		.summary = "a PTT whose probe cannot make one filter's file oopses on those that it has not made yet",
+		.found_in = { "6.12", "7.3" },
+		.absent_from = { "5.10", "6.1" },
+		.findings = { { "fail sysfs_add_file_to_group* in hisi_ptt_* during reload.hisi_ptt*",
+				"rule run-to-the-end*, in @(kernfs_name_hash|*strlen)+*" } },
 	}, {
 		.name = "spe-ignores-paranoid",
 		.summary = "the SPE driver asks for CAP_PERFMON where perf_event_paranoid would allow the event",

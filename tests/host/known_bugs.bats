@@ -67,6 +67,21 @@ judge() {
 	expect_contains "$output" "stage: reload"
 }
 
+@test "bugs: a leaked ETR buffer is excused only beside the warning of etr-unfiles-wrong-buffer" {
+	local SAVED=$ROOT/fixtures/evidence/cases copy=$BATS_TEST_TMPDIR/leaks
+	local leak='.list[-1] |= (.seen = "0x1" | .key.subject = "tmc_alloc_etr_buf")'
+	local warning='.kernel_log = [{level: 4, text: "WARNING: CPU: 0 PID: 95 at coresight-tmc-etr.c:1506 tmc_free_etr_buffer+0xf4/0x108 [coresight_tmc]"}]'
+	cp -rL "$SAVED"/leaks.* "$copy"
+	SAVED=$BATS_TEST_TMPDIR
+	judge leaks "$leak | $warning"
+	expect_contains "$status $output" "known bug: etr-unfiles-wrong-buffer"
+	expect_equal "$status" 0
+	judge leaks "$leak"
+	expect_equal "$status" 1
+	judge leaks "$leak | $warning | .list[-1].key.subject = \"etm_setup_aux\""
+	expect_equal "$status" 1
+}
+
 @test "bugs: an ETB10's symptoms fail on another sink, and hide no CPU's wrong path" {
 	judge etb10-misplaces-trace '.trials[].routes[1].seed += 1'
 	expect_equal "$status" 1

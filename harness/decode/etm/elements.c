@@ -138,7 +138,7 @@ static void on_no_sync(struct etm_decoder *decoder, ocsd_trc_index_t index, unsy
 }
 
 INNER_LOOP ocsd_datapath_resp_t decoder_on_element(const void *context, const ocsd_trc_index_t index,
-					const uint8_t channel, const ocsd_generic_trace_elem *from)
+						   const uint8_t channel, const ocsd_generic_trace_elem *from)
 {
 	struct etm_decoder *decoder = (struct etm_decoder *)context;
 	struct element element;

@@ -61,8 +61,9 @@ static bool follow_sync(struct etm_decoder *decoder, ocsd_trc_index_t index, enu
 	return decoder->sync == SYNCHRONISED;
 }
 
-INNER_LOOP void decoder_on_packet(const void *context, const ocsd_datapath_op_t operation, const ocsd_trc_index_t index,
-		       const void *packet, const uint32_t size, const uint8_t *bytes)
+INNER_LOOP void decoder_on_packet(const void *context, const ocsd_datapath_op_t operation,
+				  const ocsd_trc_index_t index, const void *packet, const uint32_t size,
+				  const uint8_t *bytes)
 {
 	struct etm_decoder *decoder = (struct etm_decoder *)context;
 
