@@ -417,6 +417,13 @@ const struct known_bug known_bugs[] = {
 		.findings = { { "fail devm_krealloc in coresight_add_in_conn during reload.*",
 				"@(test * at stage @(balance|kernel-log)*|rule run-to-the-end*)" } },
 	}, {
+		.name = "failed-growth-loses-links",
+		.summary = "a device whose array of connections cannot grow loses the array, and oopses",
+		.found_in = { "6.12", "7.3" },
+		.absent_from = { "5.10", "6.1" },
+		.findings = { { "fail devm_krealloc in coresight_add_out_conn during reload.* time [2-9]",
+				"rule run-to-the-end*, in coresight_release_platform_data+*" } },
+	}, {
 		.name = "failed-register-warns",
 		.summary = "the core warns when it unregisters a tracer whose connections it could not make",
 		.found_in = { "7.3" },
@@ -429,6 +436,15 @@ const struct known_bug known_bugs[] = {
 		.found_in = { "7.3" },
 		.findings = { { "fail * during reload.* time *",
 				"rule run-to-the-end*, in *_runtime_suspend+*" } },
+	}, {
+		.name = "failed-probe-leaves-clock-on",
+		.summary = "a tracer on the platform bus whose probe fails leaves its bus clock running",
+		.found_in = { "6.12" },
+		.absent_from = { "5.10", "6.1" },
+		.fixed_in = { "7.3" },
+		.fix = "the drivers get their clocks with devm_clk_get_optional_enabled()",
+		.findings = { { "fail * during reload.coresight_etm4x time *",
+				"test * at stage balance: the enable count of clock apb_pclk after the reload: expected '0', seen '1'*" } },
 	}, {
 		.name = "atclk-never-enabled",
 		.summary = "the TMC, CATU and ETM drivers start a device without enabling its trace clock",
