@@ -46,9 +46,12 @@ judge_share() {
 	judge "$1: $2 s, % of $YARDSTICK's check" "$(awk "BEGIN { printf \"%.0f\", 100 * $2 / $yardstick }")" '<=' "$3"
 }
 
+# No earlier run has had this command line, so the first check has to make the snapshots that the second uses.
 time_clean_check() {
-	local seconds
-	seconds=$(check_seconds clean "$VBOARD" "${SAME_TESTS[@]}")
+	local seconds arguments=(--append "bench=$EPOCHSECONDS" "${SAME_TESTS[@]}")
+	seconds=$(check_seconds clean-first "$VBOARD" "${arguments[@]}")
+	echo "the first clean check, which boots its kernels: $seconds s"
+	seconds=$(check_seconds clean "$VBOARD" "${arguments[@]}")
 	judge_share "clean check" "$seconds" 50
 }
 
