@@ -38,7 +38,7 @@ setup_file() {
 @test "driver cases: a session on a CPU overtakes the freeing of a thread's buffer, and meets the known bug" {
 	boot mixed --board check-sinks --strict mixed-sessions --sink 20070000-etr
 	recall mixed
-	expect_equal "$status $(jq -r '.results[].known_bug' "$files/results.json")" "0 etr-unfiles-wrong-buffer"
+	expect_equal "$status $(jq -r '.results[].known_bug' "$BATS_FILE_TMPDIR/mixed/results.json")" "0 etr-unfiles-wrong-buffer"
 }
 
 @test "driver cases: their evidence reaches the same verdicts on this machine" {
