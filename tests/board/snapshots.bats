@@ -7,11 +7,12 @@ load ../common
 load ../board
 
 # check-n2 has its kernel at EL2, whose timers QEMU leaves out of a snapshot. `idle` hangs without them.
+# An SPE's timestamps are wrong if the model has missed that the guest's clock stood still.
 check() {
-	boot "$1" --check-drivers --board check-n2 idle "${@:2}"
+	boot "$1" --check-drivers --board check-n2 idle spe-fields.cpu0.timestamps "${@:2}"
 	recall "$1"
 	expect_equal "$status" 0
-	expect_contains "${lines[0]}" "2 tests passed"
+	expect_contains "${lines[0]}" "3 tests passed"
 }
 
 # No two boots reach it at the same microsecond.
