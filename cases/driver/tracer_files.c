@@ -46,6 +46,9 @@ static const struct setting {
 	{ "addr_single", "0x5a5a00100", "0x0", .index = "addr_idx" },
 };
 
+/* What reading gives for a comparator that is in use as something else. */
+#define OF_ANOTHER_KIND "Operation not permitted"
+
 /* In order, from a reset. A step with a value writes it; one without reads. */
 static const struct step {
 	const char *needs, *file, *value, *reads;
@@ -66,8 +69,13 @@ static const struct step {
 	{ "nr_addr_cmp", "reset", .value = "1" },
 	{ "nr_addr_cmp", "addr_start", "0x1000", .reads = "0x1000" },
 	{ "nr_addr_cmp", "addr_range", "0x1000 0x2000", .refusal = EPERM },
+	{ "nr_addr_cmp", "addr_range", .reads = OF_ANOTHER_KIND },
+	{ "nr_addr_cmp", "addr_stop", .reads = OF_ANOTHER_KIND },
 	{ "nr_addr_cmp", "addr_idx", "0x1", .reads = "0x1" },
 	{ "nr_addr_cmp", "addr_stop", "0x2000", .reads = "0x2000" },
+	{ "nr_addr_cmp", "addr_range", .reads = OF_ANOTHER_KIND },
+	{ "nr_addr_cmp", "addr_single", .reads = OF_ANOTHER_KIND },
+	{ "nr_addr_cmp", "addr_start", .reads = OF_ANOTHER_KIND },
 	{ "nr_addr_cmp", "addr_cmp_view", .reads = "addr_cmp[1] stop 0x2000 ctrl(0x0)" },
 	{ "nr_addr_cmp", "addr_instdatatype", "instr", .reads = "instr" },
 	{ "nr_addr_cmp", "addr_context", "0x8", "0x0", EINVAL },
@@ -173,6 +181,18 @@ static void try_setting(const struct device *tracer, const struct setting *setti
 		observe_file(evidence, tracer, setting->file, setting->after_reset, "after a reset");
 }
 
+/* An address comparator can be tied to any one of the context comparators, and to both kinds at once. */
+static void try_contexts(const struct device *tracer, struct evidence *evidence)
+{
+	uint64_t ids = device_number(tracer, "numcidc"), vmids = device_number(tracer, "numvmidc");
+	autofree char *last = xasprintf("%#" PRIx64, (ids > vmids ? ids : vmids) - 1);
+
+	if (ids && vmids)
+		take_step(tracer, &(struct step){ .file = "addr_ctxtype", "all", "all" }, evidence);
+	if (ids > 1 || vmids > 1)
+		take_step(tracer, &(struct step){ .file = "addr_context", last, last }, evidence);
+}
+
 /* The driver writes the register only when it enables the tracer. */
 static void try_option(const struct route *route, const struct option *option, struct evidence *evidence)
 {
@@ -238,6 +258,8 @@ static void record(const struct test *test, struct evidence *evidence)
 		if ((!steps[i].needs || device_number(tracer, steps[i].needs)) &&
 		    !tracer_file_is_hidden(steps[i].file))
 			take_step(tracer, &steps[i], evidence);
+	if (device_number(tracer, "nr_addr_cmp"))
+		try_contexts(tracer, evidence);
 	if (!sysfs_release(evidence) || !route_has_sysfs_mode(test->route))
 		return;
 	for (size_t i = 0; i < ARRAY_SIZE(options); i++)

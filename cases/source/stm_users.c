@@ -69,6 +69,13 @@ static bool ftrace_is_free(struct evidence *evidence)
 	return true;
 }
 
+static void observe_entry(const char *folder, const char *file, const char *value, struct evidence *evidence)
+{
+	autofree char *seen = attribute_text("%s/%s", folder, file);
+
+	observe_text(evidence, value, seen ?: "unreadable", "%s of %s in configfs", file, basename(folder));
+}
+
 /* For the caller to free; NULL after abandoning the evidence. */
 static char *make_policy(const struct device *stm, const char *protocol, struct evidence *evidence)
 {
@@ -99,10 +106,7 @@ static void set_node(const char *node, const char *file, const char *value, stru
 static void observe_node(const char *node, const char *file, const char *value, struct evidence *evidence)
 {
 	set_node(node, file, value, evidence);
-
-	autofree char *seen = attribute_text("%s/%s", node, file);
-
-	observe_text(evidence, value, seen ?: "unreadable", "%s of the node %s", file, basename(node));
+	observe_entry(node, file, value, evidence);
 }
 
 static bool make_node(const char *policy, const char *name, unsigned first, unsigned count, bool has_options,
@@ -114,11 +118,19 @@ static bool make_node(const char *policy, const char *name, unsigned first, unsi
 
 	if (!undo_make_folder(node, &error))
 		return evidence_error(evidence, "%s", error.text);
+
+	autofree char *stm = attribute_text("%s/device", policy),
+		      *masters = attribute_text("/sys/class/stm/%s/masters", stm ?: "");
+
+	observe_entry(node, "masters", masters ?: "those of its STM", evidence);
 	observe_node(node, "channels", range, evidence);
 	if (evidence_is_variant(evidence, SYS_T))
 		observe_node(node, "uuid", FRAMED_UUID, evidence);
 	if (has_options) {
 		observe_node(node, "do_len", "1", evidence);
+		/* Whole seconds come back as they are, whatever a jiffy is. */
+		observe_node(node, "ts_interval", "2000", evidence);
+		observe_node(node, "clocksync_interval", "3000", evidence);
 		set_node(node, "ts_interval", INTERVAL_MILLISECONDS, evidence);
 		set_node(node, "clocksync_interval", INTERVAL_MILLISECONDS, evidence);
 	}
@@ -195,9 +207,13 @@ static void record(const struct test *test, struct evidence *evidence)
 	    !sysfs_is_idle(test->topology, evidence))
 		return;
 
-	autofree char *policy =
-		make_policy(stm, test_is_variant(test, SYS_T) ? "p_sys-t" : "p_basic", evidence);
+	const char *protocol = test_is_variant(test, SYS_T) ? "p_sys-t" : "p_basic";
+	autofree char *policy = make_policy(stm, protocol, evidence);
 
+	if (policy) {
+		observe_entry(policy, "device", stm->name, evidence);
+		observe_entry(policy, "protocol", protocol, evidence);
+	}
 	if (!policy || !stm_open_every_port(stm, evidence) ||
 	    !device_set(test->sink, "enable_sink", "1", evidence))
 		return;
