@@ -67,6 +67,12 @@ tracer-resources sequencer-state-not-read"
 	expect_edit_fails juno/all/kernel.cpu0.with-user '.files -= ["kernel-pages"]' kernel "jumps out of it"
 }
 
+# is_full_queue DIFF: with some seeds perf meets its known bug, and lacks a few samples in a row and nothing else.
+is_full_queue() {
+	cat "$1"
+	[[ $(grep -vc '^> ' "$1") == 1 ]] && (($(wc -l <"$1") <= 32)) && echo "# known bug: perf-full-queue" >&3
+}
+
 @test "evidence: perf 6.1 and 7.3 show the same branches of the workload as we do" {
 	for folder in juno/all/route.cpu1.20070000-etr juno/all/sysfs-mode.cpu0.20010000-etf n2/trbe/route.cpu2.trbe2; do
 		cd "$BATS_FILE_TMPDIR/$folder"
@@ -75,7 +81,7 @@ tracer-resources sequencer-state-not-read"
 		for perf in /usr/bin/perf "$("$ROOT/fixtures/vboard/fetch" perf-host)/bin/perf"; do
 			"$perf" script -f -i perf.data --symfs . --itrace=Zb -F ip,sym,addr >theirs.txt
 			grep -q walk0 theirs.txt
-			awk '{ print $1, $(NF - 1) }' theirs.txt | diff - ours.txt
+			awk '{ print $1, $(NF - 1) }' theirs.txt | diff - ours.txt >differences.txt || is_full_queue differences.txt
 		done
 		grep -q '^csroute run .* --seed ' repeat.txt
 		grep -q '^taskset -c . perf record ' repeat.txt
