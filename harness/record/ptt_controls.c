@@ -18,21 +18,14 @@
 int ptt_try_event(const struct ptt_pmu *pmu, const char *terms, struct recorder_setup setup,
 		  struct evidence *evidence)
 {
-	struct refusal *refusal = NULL;
+	int refusal;
 	struct error error;
 
 	perf_writer_prepare(&setup.attr);
 	if (!pmu_configure(pmu->name, terms, &setup.attr, &error))
 		return evidence_error(evidence, "%s", error.text);
-	recorder_close(recorder_open(&setup, &refusal));
-	if (!refusal)
-		return 0;
-
-	int errnum = (int)refusal->errnum;
-
-	free(refusal->paranoid);
-	free(refusal);
-	return errnum;
+	recorder_close(recorder_try(&setup, &refusal));
+	return refusal;
 }
 
 void ptt_observe_bad_events(const struct ptt_pmu *pmu, const struct ptt_filter *root_port,

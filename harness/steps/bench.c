@@ -145,7 +145,7 @@ static int open_event(struct bench *bench, const struct step *step)
 		.aux_size = trial_for(&test).aux_size,
 		.filter = filter,
 	};
-	struct refusal *refusal;
+	int refusal;
 	struct error error;
 	uint64_t hash;
 
@@ -159,15 +159,8 @@ static int open_event(struct bench *bench, const struct step *step)
 	if (!pmu_configure(ETM_PMU, terms, &setup.attr, &error))
 		return EINVAL;
 	bench->attrs[step->lane] = setup.attr;
-	bench->events[step->lane] = recorder_open(&setup, &refusal);
-	if (bench->events[step->lane])
-		return 0;
-
-	int errnum = (int)refusal->errnum;
-
-	free(refusal->paranoid);
-	free(refusal);
-	return errnum;
+	bench->events[step->lane] = recorder_try(&setup, &refusal);
+	return refusal;
 }
 
 static int switch_event(const struct recorder *event, bool on)
