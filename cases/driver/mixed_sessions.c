@@ -45,7 +45,14 @@ static void record(const struct test *test, struct evidence *evidence)
 	uint64_t hash = 0;
 	bool has_name = sink_hash(test->sink, &hash, &error);
 	autofree char *terms = xasprintf("sinkid=%#" PRIx64, hash);
+	struct trial on_thread = trial_for(test);
 
+	/* A session on a thread powers the routes of all CPUs. */
+	on_thread.binding = BIND_TASK;
+	if (!trial_is_allowed(&on_thread)) {
+		evidence_leave_out(evidence, LEFT_OUT_BY_EXCLUDE);
+		return;
+	}
 	perf_writer_prepare(&attr);
 	if (!has_name || !pmu_configure(ETM_PMU, terms, &attr, &error)) {
 		evidence_error(evidence, "%s", error.text);
