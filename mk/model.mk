@@ -14,7 +14,7 @@ MODEL_TARGETS := $(call objects,model,$(MODEL_SOURCES)) $(call objects,sanitized
 	$(patsubst %.c,build/tidy/%.ok,$(sort $(MODEL_SOURCES) $(MODEL_TEST_SOURCES)))
 $(MODEL_TARGETS): FILE_FLAGS = $(MODEL_INCLUDES)
 $(MODEL_TARGETS): | build/packages/model
-$(filter %/qemu.o %/qemu.ok,$(MODEL_TARGETS)): | build/model/qemu
+$(foreach target,$(MODEL_TARGETS),$(if $(findstring /plugin/,$(target)),$(target))): | build/model/qemu
 
 build/model/qemu:
 	$(Q)mkdir -p $(@D)
