@@ -374,7 +374,7 @@ static bool fail_in_reload(const struct test *test, struct evidence *evidence)
 
 	json_auto_t *before = state_before(test);
 	name_list unloaded = { 0 };
-	/* busybox's modprobe tries a second time after a failure. */
+	/* When finit_module() fails, busybox's modprobe loads the module again with init_module(). */
 	const struct occasion occasion = { test, MOMENT_AFTER_RELOAD, &unloaded, .further_reloads = 2 };
 	bool is_gone = unloading_run(module, &unloaded, evidence),
 	     failed = is_gone && provoke(test, evidence);
