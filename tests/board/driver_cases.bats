@@ -41,6 +41,13 @@ setup_file() {
 	expect_equal "$status $(jq -r '.results[].known_bug' "$BATS_FILE_TMPDIR/mixed/results.json")" "0 etr-unfiles-wrong-buffer"
 }
 
+@test "driver cases: the session on a thread does not start if --exclude names another CPU's tracer" {
+	boot spared --board check-juno mixed-sessions --sink 20070000-etr --exclude etm1
+	recall spared
+	expect_equal "$(jq -r '.results[] | "\(.verdict): \(.reason)"' "$BATS_FILE_TMPDIR/spared/results.json")" \
+		"skip: --exclude leaves it out"
+}
+
 @test "driver cases: their evidence reaches the same verdicts on this machine" {
 	recall juno
 	local on_the_board=$output
