@@ -36,6 +36,13 @@ setup_file() {
 		"# Starting route.cpu0.ARMHC97C-00 # Starting route.cpu2.ARMHC97C-01"
 }
 
+@test "ACPI: the CPUs power down in idle, and the driver saves tracers that no table asks it to" {
+	boot idle --acpi --board check-juno --keep idle
+	recall idle
+	expect_equal "$status" 0
+	expect_equal "$(jq -c '[.deep_states, .deep_entries > 0]' "$files"/idle.cpu?/evidence.json | xargs)" "[1,true] [1,true]"
+}
+
 @test "ACPI: the tables alone give the routes that the kernel has" {
 	recall acpi/route
 	expect_equal "$("$CSROUTE" paths --acpi "$files"/{DSDT,APIC,FACP} --format json | graph_by_id)" \
