@@ -107,11 +107,14 @@ static bool check_flow(struct follower *follower, bool exact, struct outcome *ou
 	follower->summary.predicted_instructions = cursor->instructions;
 	if (exact)
 		return true;
-	if (!follower->mismatch.count)
-		return outcome_fail(outcome, stage,
-				    "the trace ends early, before %#" PRIx64 ": expected %" PRIu64
-				    " instructions and %" PRIu64 " decisions, seen %" PRIu64 " and %" PRIu64,
-				    pc, cursor->instructions, cursor->decisions, instructions, decisions);
+	if (!follower->mismatch.count) {
+		outcome_fail(outcome, stage,
+			     "the trace ends early, before %#" PRIx64 ": expected %" PRIu64
+			     " instructions and %" PRIu64 " decisions, seen %" PRIu64 " and %" PRIu64,
+			     pc, cursor->instructions, cursor->decisions, instructions, decisions);
+		outcome_classify(outcome, (struct symptom){ .kind = SYMPTOM_ENDS_EARLY });
+		return false;
+	}
 	if (instructions && decisions < EARLY_DECISIONS && !follower->error.count &&
 	    follower->mismatch.count == 1 && follower->spec->extent == EXTENT_WHOLE &&
 	    !follower->spec->keeps && follower->summary.instructions > cursor->instructions / 2)

@@ -62,12 +62,13 @@ static bool sink_fits(const char *sink, const char *start)
 	return fnmatch(pattern, sink ?: "", FNM_EXTMATCH) == 0;
 }
 
-static const struct known_bug *bug_of_symptom(struct symptom symptom, const struct evidence *evidence)
+static const struct known_bug *bug_of_symptom(struct symptom symptom, const struct evidence *evidence,
+					      unsigned situations)
 {
 	for (const struct known_bug *bug = known_bugs; symptom.kind && bug->name; bug++)
 		if (bug->symptom.symptom.kind == symptom.kind &&
 		    bug->symptom.symptom.number == symptom.number &&
-		    sink_fits(evidence->sink, bug->symptom.sink))
+		    !(bug->symptom.situation & ~situations) && sink_fits(evidence->sink, bug->symptom.sink))
 			return bug;
 	return NULL;
 }
@@ -168,7 +169,7 @@ static bool match_sightings(const struct evidence *evidence, const match_list *r
 {
 	for (const struct sighting *one = outcome->sightings;
 	     one < outcome->sightings + outcome->sighting_count; one++) {
-		const struct known_bug *bug = bug_of_symptom(one->symptom, evidence);
+		const struct known_bug *bug = bug_of_symptom(one->symptom, evidence, outcome->situations);
 
 		if (one->symptom.kind == SYMPTOM_WRONG_ANSWERS) {
 			if (!match_answers(&evidence->observations, one->stage, reported, matches, outcome))
@@ -186,12 +187,13 @@ static bool match_sightings(const struct evidence *evidence, const match_list *r
 static void match_failure(const struct evidence *evidence, const match_list *reported, match_list *matches,
 			  struct outcome *outcome)
 {
-	const struct known_bug *bug = bug_of_symptom(outcome->failure_symptom, evidence);
+	const struct known_bug *bug = bug_of_symptom(outcome->failure_symptom, evidence, outcome->situations);
 
 	if (bug && (!bug->symptom.needs_report || has_match(reported, bug))) {
 		add_match(matches, bug, outcome->stage, outcome->message);
 		outcome_withdraw(outcome);
-	} else if (bug && (!evidence->kernel_log.readable || evidence->kernel_log.lost)) {
+	} else if (bug && !counts_as_fixed(bug, &evidence->software) &&
+		   (!evidence->kernel_log.readable || evidence->kernel_log.lost)) {
 		outcome->verdict = VERDICT_ERROR;
 		outcome_detail(outcome, "without the kernel's log, this cannot be told from the known bug %s",
 			       bug->name);
@@ -243,9 +245,24 @@ static json_t *settle(const match_list *matches, const struct software_facts *so
 	return members;
 }
 
+/* Under ACPI a sink's id is its hardware ID and a number, as in ARMHC97C-03. */
+static bool has_ete_or_acpi(const struct evidence *evidence)
+{
+	bool has_ete = text_starts_with(evidence->source ?: "", "ete");
+
+	vec_for(trial, &evidence->trials)
+		vec_for(route, &(*trial)->routes)
+			has_ete |= text_starts_with(route->source ?: "", "ete");
+	return has_ete || fnmatch("[[:upper:]]*-*", evidence->sink_id ?: "", 0) == 0;
+}
+
 json_t *excuse_known_bugs(const struct evidence *evidence, struct outcome *outcome)
 {
 	match_list matches = { 0 }, reported = { 0 };
+
+	if (has_ete_or_acpi(evidence))
+		outcome->situations |= SITUATION_ETE_OR_ACPI;
+
 	struct log_facts rest = match_reports(evidence, outcome->situations, &reported);
 
 	if (match_sightings(evidence, &reported, &matches, outcome))

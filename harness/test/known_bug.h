@@ -13,7 +13,8 @@
 struct symptom_signature {
 	struct symptom symptom;
 	const char *sink; /* optional: a ksh pattern for the start of the kernel's name for the test's sink */
-	bool needs_report; /* it counts only beside one of the bug's reports in the kernel's log */
+	bool needs_report;        /* it counts only beside one of the bug's reports in the kernel's log */
+	enum situation situation; /* optional */
 };
 
 /* A wrong answer of the drivers. */

@@ -330,12 +330,17 @@ const struct known_bug known_bugs[] = {
 		.spoils = SPOILS_ROUTE, .met_by = ACTION_REMOTE_SWITCH,
 	}, {
 		.name = "ete-lost-in-idle",
-		.summary = "a tracer with system registers is not saved in idle unless the firmware asks for it",
-		.found_in = { "6.1" },
-		.absent_from = { "5.10" },
+		.summary = "an ETE, or any tracer under ACPI, is not saved in idle unless the firmware asks for it",
+		.found_in = { "5.10", "6.1" },
 		.fixed_in = { "6.12.114", "7.3" },
 		.fix = "coresight: ete: Always save state on power down",
 		.breaches = { { "context-lost", "tracer-running-in-idle", .device = "*/ete*" } },
+		.symptom = { { SYMPTOM_ENDS_EARLY }, .needs_report = true, .situation = SITUATION_ETE_OR_ACPI },
+		/* The tracer has lost its claim tag too. */
+		.reports = { { REPORT_WARNING, "*coresight_disclaim_device_unlocked*", .call_trace = { "etm4_disable_hw" },
+			       .situation = SITUATION_ETE_OR_ACPI } },
+		.findings = { { "acpi", "rule context-lost, device /etm@*while its tracer was running*" },
+			      { "acpi", "rule left-unlocked, device /etm@*, in etm4_disable_hw*" } },
 	}, {
 		.name = "tracer-runs-after-timeout",
 		.summary = "a tracer that is slow to start stays enabled and claimed, though its session is refused",

@@ -148,6 +148,10 @@ bool outcome_inconclusive(struct outcome *outcome)
 
 void outcome_add_cpu(struct outcome *outcome, int cpu, const struct outcome *of_cpu)
 {
+	/* A known bug may excuse the test only if it explains every CPU that did not pass. */
+	bool is_alike = outcome->verdict == VERDICT_PASS ||
+			outcome->failure_symptom.kind == of_cpu->failure_symptom.kind;
+
 	for (const struct sighting *one = of_cpu->sightings; one < of_cpu->sightings + of_cpu->sighting_count;
 	     one++)
 		outcome_saw(outcome, one->symptom, one->stage, "CPU %d: %s", cpu, one->message);
@@ -159,6 +163,8 @@ void outcome_add_cpu(struct outcome *outcome, int cpu, const struct outcome *of_
 	}
 	if (verdict_is_failure(of_cpu->verdict) && weight_of(of_cpu) == weight_of(outcome))
 		cpus_add(&outcome->failing_cpus, cpu);
+	if (of_cpu->verdict != VERDICT_PASS)
+		outcome->failure_symptom = is_alike ? of_cpu->failure_symptom : (struct symptom){ 0 };
 }
 
 void outcome_add_failure(struct outcome *outcome, enum verdict verdict, enum stage stage, const char *message)

@@ -33,6 +33,7 @@ enum symptom_kind {
 	SYMPTOM_UNSHIFTED_BYTE_LANE, /* DSB_CR has bit 4 of dsb_mode as the highest bit of the lane, and no
 					other */
 	SYMPTOM_GUEST_SAMPLED,       /* SPE has samples of a guest of KVM */
+	SYMPTOM_ENDS_EARLY,          /* the trace is exact up to a point before the workload's end */
 	SYMPTOM_KINDS,
 };
 
@@ -51,4 +52,5 @@ enum situation {
 	SITUATION_FREED_BUFFER_READ =
 		1 << 8, /* an ETF's file opened although the ETF should have had no buffer */
 	SITUATION_STARTED_UNDER_READER = 1 << 9, /* an ETR captured while its file was open */
+	SITUATION_ETE_OR_ACPI = 1 << 10, /* the tracer is of a kind that newer drivers always save in idle */
 };

@@ -315,6 +315,52 @@ TEST(a_trbe_that_stops_is_the_known_bug_only_with_its_warning)
 	discard(blind);
 }
 
+static struct judged *losing_claim(void)
+{
+	return LOGGING(
+		0,
+		"WARNING: CPU: 0 PID: 9 at coresight-core.c:188 coresight_disclaim_device_unlocked+0x1/0x2",
+		"Call trace:", " etm4_disable_hw+0x1/0x2 [coresight_etm4x]", "---[ end trace 0 ]---");
+}
+
+static struct judged *ending_early(struct judged *test, const char *source, const char *sink_id)
+{
+	struct outcome of_cpu = { 0 };
+
+	test->evidence->source = xstrdup(source);
+	test->evidence->sink_id = xstrdup(sink_id);
+	outcome_fail(&of_cpu, STAGE_FLOW, "the trace ends early");
+	outcome_classify(&of_cpu, (struct symptom){ .kind = SYMPTOM_ENDS_EARLY });
+	outcome_add_cpu(&test->outcome, 1, &of_cpu);
+	return test;
+}
+
+static void check_fails_on(struct judged *test, const char *kernel)
+{
+	json_auto_t *result = conclude_on(test, kernel);
+
+	CHECK_TEXT(member_text(result, "verdict"), "fail");
+	discard(test);
+}
+
+TEST(a_trace_that_ends_early_is_the_bug_of_idle_only_with_a_lost_claim_on_an_ete_or_under_acpi)
+{
+	struct judged *mixed = losing_claim(), *blind = ending_early(blank(), "ete0", "trbe0");
+	struct outcome other_cpu = { 0 };
+
+	check_bug(ending_early(losing_claim(), "ete0", "trbe0"), "ete-lost-in-idle");
+	check_bug(ending_early(losing_claim(), "etm0", "ARMHC97C-03"), "ete-lost-in-idle");
+	check_fails_on(ending_early(losing_claim(), "etm0", "20070000-etr"), "6.1");
+	check_fails_on(ending_early(blank(), "ete0", "trbe0"), "6.1");
+
+	outcome_fail(&other_cpu, STAGE_FLOW, "a branch went the other way");
+	outcome_add_cpu(&mixed->outcome, 0, &other_cpu);
+	check_fails_on(ending_early(mixed, "ete0", "trbe0"), "6.1");
+
+	blind->evidence->kernel_log.readable = false;
+	check_fails_on(blind, NEW_KERNEL);
+}
+
 #define DEVICES(...) ((const struct observed_device[]){ __VA_ARGS__, { 0 } })
 
 static void add_devices(struct observation_key *key, const struct observed_device *devices)
