@@ -27,6 +27,7 @@ void occasion_add_device(const struct occasion *occasion, const struct device *d
 	struct observed_device observed = { .id = xstrdup(device->id),
 					    .module = module ? xstrdup(module) : NULL,
 					    .kind = device->kind,
+					    .is_sink = device->class == CLASS_SINK,
 					    .place = route_place_of(occasion->test->route, device),
 					    .clock = clock ? xstrdup(clock) : NULL };
 

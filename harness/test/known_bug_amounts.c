@@ -128,7 +128,7 @@ bool fits_unloaded_sinks(const struct observation *answer, const observation_lis
 static long long name_lists(const struct observation *answer)
 {
 	unsigned kinds = 0;
-	bool has_etb10 = false;
+	bool has_etb10 = false, has_dummy_sink = false;
 
 	vec_for(device, &answer->key.devices) {
 		if (!device->reloaded || device->kind == KIND_ETM || device->kind == KIND_ETE ||
@@ -136,10 +136,12 @@ static long long name_lists(const struct observation *answer)
 			continue;
 		if (strcmp(device->module ?: "", "coresight_etb10") == 0)
 			has_etb10 = true;
+		else if (device->kind == KIND_DUMMY && device->is_sink)
+			has_dummy_sink = true;
 		else
 			kinds |= 1U << device->kind;
 	}
-	return __builtin_popcount(kinds) + has_etb10;
+	return __builtin_popcount(kinds) + has_etb10 + has_dummy_sink;
 }
 
 bool fits_name_lists(const struct observation *answer, const observation_list *all)

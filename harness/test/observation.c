@@ -47,6 +47,7 @@ static const char *const moment_names[] = {
 static const struct fact_table device_table = FACT_TABLE(struct observed_device,
 	FACT(struct observed_device, id),
 	FACT_OF(FACT_CHOICE, struct observed_device, kind, .choices = device_kind_names),
+	FACT(struct observed_device, is_sink, OPTIONAL),
 	FACT(struct observed_device, module, OPTIONAL),
 	FACT(struct observed_device, place, OPTIONAL),
 	FACT(struct observed_device, reloaded, OPTIONAL),

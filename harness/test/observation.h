@@ -60,6 +60,7 @@ enum moment {
 struct observed_device {
 	char *id, *module;
 	enum device_kind kind;
+	bool is_sink; /* a dummy may be a source or a sink */
 	/* On the test's route, from 1 for the source, or else 0. A helper has the sum of those that it helps.
 	 */
 	long long place;

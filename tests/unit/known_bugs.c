@@ -431,6 +431,18 @@ TEST(only_the_known_objects_may_be_lost_in_a_reload)
 				   DEVICES(funnel, funnel)));
 }
 
+TEST(dummy_sources_and_dummy_sinks_each_have_a_list_of_names)
+{
+	struct observed_device source = { .kind = KIND_DUMMY, .reloaded = true },
+			       sink = { .kind = KIND_DUMMY, .is_sink = true, .reloaded = true };
+	const char *function = "coresight_alloc_device_name";
+
+	check_bug(after_reload(OBSERVED_LOST_MEMORY, function, 2, DEVICES(source, sink)),
+		  "unload-leaks-name-list");
+	check_new_bug(after_reload(OBSERVED_LOST_MEMORY, function, 3, DEVICES(source, source, sink)));
+	check_new_bug(after_reload(OBSERVED_LOST_MEMORY, function, 2, DEVICES(source, source)));
+}
+
 static struct judged *with_kmemleak(enum observation_kind kind, const char *subject)
 {
 	return counting(LOGGING(0, "kmemleak: 1 new suspected memory leaks"), kind, subject,
