@@ -197,6 +197,7 @@ static const struct test_case event_rules = {
 	.purpose = "each PMU passes over others' events, pins its module, and says when it cannot start",
 	.phase = PHASE_DEVICES,
 	.needs_root = true,
+	.actions = ACTION_DEVICE_FILES,
 	.over = &first_route_or_machine,
 	.concerns = CONCERNS_SOFTWARE,
 	.record = record,

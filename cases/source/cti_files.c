@@ -82,6 +82,7 @@ static const struct test_case cti_files = {
 		   "reset",
 	.phase = PHASE_DEVICES,
 	.disturbs = DISTURBS_SYSFS | DISTURBS_TRIGGERS,
+	.actions = ACTION_DEVICE_FILES,
 	.over = &each_cti,
 	.applies = applies,
 	.lacking = "no CTI of an Armv8 CPU",

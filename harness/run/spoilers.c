@@ -16,8 +16,9 @@ static const struct device *device_met(const struct test *test, enum device_kind
 	vec_for(entry, &test->topology->devices) {
 		const struct device *device = *entry;
 
-		if (device->kind == kind && (test_actions(test) & ACTION_ON_EVERY_ROUTE ||
-					     (test->route && route_place_of(test->route, device))))
+		if (device->kind == kind &&
+		    (test_actions(test) & ACTION_ON_EVERY_ROUTE || test->unit == device ||
+		     (test->route && route_place_of(test->route, device))))
 			return device;
 	}
 	return NULL;

@@ -17,7 +17,7 @@ enum action {
 	ACTION_STM_MESSAGES = 1 << 7,
 	ACTION_SOURCE_REFUSES = 1 << 8,  /* when the rest of its path is enabled already */
 	ACTION_REMOTE_SWITCH = 1 << 9,   /* sysfs mode disables a tracer over and over while its CPU idles */
-	ACTION_DEVICE_FILES = 1 << 10,   /* reads the files of the route's devices and of their helpers */
+	ACTION_DEVICE_FILES = 1 << 10,   /* reads the files of its devices and of their helpers */
 	ACTION_ON_EVERY_ROUTE = 1 << 11, /* the other actions are not confined to the test's own route */
 	ACTION_LATE_BRANCH_STACK =
 		1 << 12, /* samples the BRBE of a CPU that came online after ACPI's PMU probed */

@@ -27,13 +27,11 @@ fails_with() {
 @test "debug kernel: the drivers pass, with the known bugs that only it shows" {
 	run -0 "$VBOARD" --check-drivers --kernel debug -o out
 	expect_equal "${lines[-1]}" "PASS: the drivers passed on all 8 boards"
-	[[ $(grep -v "TPDM" <<<"$output") != *"Not checked"* ]]
+	[[ $(grep -v -e "TPDM" -e "had stopped after a report" <<<"$output") != *"Not checked"* ]]
 	run jq -r '.results[].known_bugs[]?' out/check-juno/results.json
 	expect_contains "$output" half-built-path-leaks
 	expect_contains "$output" unload-leaks
 	expect_contains "$(jq -r '.results[].known_bugs[]?' out/check-sinks/results.json)" catu-sleeps-in-lock
-	expect_contains "$(jq -r '.results[].known_bugs[]?' out/check-stm/results.json)" cti-lock-unsafe
-	expect_contains "$(jq -r '.results[].known_bugs[]?' out/check-kunpeng/results.json)" smb-lock-unsafe
 	# lockdep was still watching when every test ran that meets no bug of its kind.
 	expect_equal "$(jq -c '.results[] | select(.case == "recheck").unchecked' out/*/results.json | sort -u)" "[]"
 }
@@ -41,6 +39,14 @@ fails_with() {
 @test "debug kernel: a configuration after sysfs has its known lock order" {
 	run -0 "$VBOARD" --check-drivers --kernel debug --board check-juno --cpu 0 tracer-files options -o out
 	expect_contains "$(jq -r '.results[].known_bugs[]?' out/check-juno/results.json)" configuration-lock-order
+}
+
+# In the whole check, that lock order comes first and turns lockdep off.
+@test "debug kernel: sysfs mode after perf shows the known unsafe locks of the SMB and the CTI" {
+	run -0 "$VBOARD" --check-drivers --kernel debug --board check-kunpeng --cpu 0 route sysfs-mode -o out
+	expect_contains "$(jq -r '.results[].known_bugs[]?' out/check-kunpeng/results.json)" smb-lock-unsafe
+	run -0 "$VBOARD" --check-drivers --kernel debug --board check-stm --cpu 0 route cti -o cti
+	expect_contains "$(jq -r '.results[].known_bugs[]?' cti/check-stm/results.json)" cti-lock-unsafe
 }
 
 @test "debug kernel: lockdep fails a lock that leaves interrupts on" {

@@ -94,6 +94,27 @@ TEST(tests_that_end_lockdep_run_late_only_where_it_watches)
 		   "busy.etf\nrecheck.etf\noptions.etf\nsysfs-mode.etr\nfailed-path.etf\n");
 }
 
+TEST(a_test_of_a_cti_by_itself_runs_late_if_it_would_end_lockdep)
+{
+	static const char *const cases[] = { "cti", "cti-files", "recheck" };
+	const struct device cti = { .kind = KIND_CTI };
+	struct topology topology = { 0 };
+	struct software_facts software = { .kernel = "6.12.117" };
+	test_list tests = { 0 };
+	name_list reasons = { 0 };
+
+	vec_push(&topology.devices, (struct device *)&cti);
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++)
+		vec_push(&tests, (struct test){ .test_case = case_find(cases[i]),
+						.topology = &topology,
+						.unit = &cti });
+	plan_around_spoilers(&tests, &(struct spoiler_rules){ .software = &software, .has_lockdep = true },
+			     &reasons);
+	CHECK_TEXT(tests.items[0].test_case->name, "recheck");
+	vec_free(&tests);
+	vec_free(&topology.devices);
+}
+
 TEST(a_test_that_would_make_the_kernel_panic_never_runs)
 {
 	check_plan("7.3.8",
