@@ -101,11 +101,20 @@ static bool line_matches(const struct log_line *line, const char *pattern)
 	return !pattern || (line && fnmatch(pattern, line->text, 0) == 0);
 }
 
+/* A report first names the lock being taken. In an inversion that one is safe, and the culprit comes next. */
+static const struct log_line *line_of_lock(const struct kernel_report *report)
+{
+	const struct log_line *inversion = find_line(report->first, report->end, "-unsafe lock in the past:");
+
+	if (inversion && inversion + 1 < report->end)
+		return inversion + 1;
+	return find_line(report->first, report->end, ", at: ");
+}
+
 bool kernel_report_matches(const struct kernel_report *report, const struct report_signature *signature)
 {
-	/* The first lock that a report names is the one being taken. */
 	return report->kind == signature->kind && line_matches(report->first, signature->heading) &&
-	       line_matches(find_line(report->first, report->end, ", at: "), signature->lock) &&
+	       line_matches(line_of_lock(report), signature->lock) &&
 	       has_frame(report->call_trace, report->end, signature->call_trace[0]) &&
 	       has_frame(report->call_trace, report->end, signature->call_trace[1]) &&
 	       has_frame(report->first, report->end, signature->mentions);

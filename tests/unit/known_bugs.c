@@ -227,6 +227,15 @@ static struct judged *unsafe_lock(const char *lock, const char *frame)
 	return LOGGING(0, "WARNING: inconsistent lock state", lock, "Call trace:", frame);
 }
 
+static struct judged *inversion(const char *unsafe)
+{
+	return LOGGING(0, "WARNING: possible irq lock inversion dependency detected",
+		       "(&cpuctx_lock){-...}-{2:2}, at: perf_ctx_lock+0x18/0xa8",
+		       "but this lock took another, HARDIRQ-unsafe lock in the past:", unsafe,
+		       " cscfg_csdev_enable_config+0x1cc/0xa04 [coresight]",
+		       "Call trace:", " perf_ctx_lock+0x18/0xa8");
+}
+
 static struct judged *use_after_free(const char *frame, const char *later)
 {
 	return LOGGING(0, "BUG: KASAN: slab-use-after-free in strcmp+0xa8/0xbc", "Call trace:", frame,
@@ -264,6 +273,8 @@ TEST(a_report_in_the_log_is_its_bug)
 	check_bug(unsafe_lock("(&drvdata->spinlock), at: reset_store+0x74",
 			      " cscfg_csdev_enable_config+0x1/0x2"),
 		  "configuration-lock-order");
+	check_bug(inversion("(&drvdata->spinlock){+.+.}-{2:2}"), "configuration-lock-order");
+	check_new_bug(inversion("(&cscfg_csdev_lock){+.+.}-{2:2}"));
 	check_bug(LOGGING(0, "BUG: sleeping function called from invalid context", "Call trace:",
 			  " tmc_etr_get_sysfs_buffer+0x1/0x2 [coresight_tmc]", " catu_enable+0x1/0x2"),
 		  "catu-sleeps-in-lock");
